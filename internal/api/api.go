@@ -20,8 +20,10 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/apikey"
+	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/miss"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/rarely"
@@ -45,6 +47,8 @@ type Services struct {
 	Spaces    *space.Service
 	Links     *link.Service
 	Stats     *stats.Service
+	Domains   *domain.Service
+	Misses    *miss.Service
 	// Status reports on this process.
 	Status func() Status
 }
@@ -92,7 +96,10 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 		Formats: map[string]huma.Format{"application/json": format, "json": format},
 	})
 	a.routeLinks()
+	a.routeQR()
 	a.routeStats()
+	a.routeMisses()
+	a.routeDomains()
 	a.routeSpaces()
 	a.routeMembers()
 	a.routeKeys()

@@ -128,6 +128,10 @@ func (doc *document) describes(t testing.TB, op *operation, a apitest.Answer) {
 	}
 	if response, found := op.Responses[status]; !found {
 		t.Errorf("%v, a status that the document lacks", a)
+	} else if mediaType, _, _ := strings.Cut(a.Header.Get("Content-Type"), ";"); a.Body != "" && !strings.HasSuffix(mediaType, "json") {
+		if response.Content[mediaType] == nil {
+			t.Errorf("%s gave %s, a type that the document lacks", op.OperationID, mediaType)
+		}
 	} else if a.Body != "" || len(response.Content) > 0 {
 		doc.conforms(t, op, "responses/"+status, a.Header.Get("Content-Type"), a.Body)
 	}

@@ -84,25 +84,26 @@ type NewLinks struct {
 }
 
 type Link struct {
-	ID           int64      `json:"id"`
-	Code         string     `json:"code"`
-	Domain       string     `json:"domain"`
-	Space        int64      `json:"space"`
-	URL          string     `json:"url"`
-	ShortURL     string     `json:"short_url"`
-	Title        string     `json:"title"`
-	Description  string     `json:"description"`
-	Tags         []string   `json:"tags" nullable:"false"`
-	Source       string     `json:"source"`
-	ExternalID   string     `json:"external_id"`
-	ExpiresAt    *time.Time `json:"expires_at" doc:"Null is never."`
-	ForwardQuery bool       `json:"forward_query"`
-	Aliases      []string   `json:"aliases" nullable:"false" doc:"Earlier codes, which still lead here."`
-	Status       string     `json:"status" doc:"active, expired or deleted."`
-	Clicks       int64      `json:"clicks" doc:"By people, not bots."`
-	CreatedAt    time.Time  `json:"created_at"`
-	UpdatedAt    time.Time  `json:"updated_at"`
-	Warnings     []string   `json:"warnings,omitempty" nullable:"false"`
+	ID           int64            `json:"id"`
+	Code         string           `json:"code"`
+	Domain       string           `json:"domain"`
+	Space        int64            `json:"space"`
+	URL          string           `json:"url"`
+	ShortURL     string           `json:"short_url"`
+	Title        string           `json:"title"`
+	Description  string           `json:"description"`
+	Tags         []string         `json:"tags" nullable:"false"`
+	Source       string           `json:"source"`
+	ExternalID   string           `json:"external_id"`
+	ExpiresAt    *time.Time       `json:"expires_at" doc:"Null is never."`
+	ForwardQuery bool             `json:"forward_query"`
+	Aliases      []string         `json:"aliases" nullable:"false" doc:"Earlier codes, which still lead here."`
+	Status       string           `json:"status" doc:"active, expired or deleted."`
+	Clicks       int64            `json:"clicks" doc:"By people, not bots."`
+	CreatedAt    time.Time        `json:"created_at"`
+	UpdatedAt    time.Time        `json:"updated_at"`
+	Dead         *DeadDestination `json:"dead" doc:"Null unless the health checks find a destination dead."`
+	Warnings     []string         `json:"warnings,omitempty" nullable:"false"`
 }
 
 func linkOf(v *link.View) Link {
@@ -111,6 +112,7 @@ func linkOf(v *link.View) Link {
 		Description: v.Details.Description, Tags: v.Details.Tags, Source: v.Source, ExternalID: v.ExternalID,
 		ExpiresAt: timeOrNull(v.ExpiresAt), ForwardQuery: !v.Flags.Has(link.IgnoresQuery), Aliases: v.Details.Aliases,
 		Status: string(v.Status), Clicks: v.Clicks, CreatedAt: v.CreatedAt, UpdatedAt: v.UpdatedAt, Warnings: v.Warnings,
+		Dead: (*DeadDestination)(v.Details.Dead),
 	}
 }
 
@@ -123,4 +125,10 @@ type LinkResult struct {
 	Link   *Link    `json:"link,omitzero"`
 	Reused bool     `json:"reused,omitzero" doc:"True if the link existed."`
 	Error  *Problem `json:"error,omitzero"`
+}
+
+type DeadDestination struct {
+	URL   string    `json:"url"`
+	Cause string    `json:"cause"`
+	Since time.Time `json:"since"`
 }

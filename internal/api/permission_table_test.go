@@ -1,5 +1,7 @@
 package api_test
 
+import "maps"
+
 // may stands for a write that is allowed. Those run after the check that the refused ones changed nothing.
 const may = -1
 
@@ -27,7 +29,17 @@ type probe struct {
 }
 
 // probes must have an entry for every operation of the OpenAPI document.
-var probes = map[string][]probe{
+var probes = merged(basicProbes, clickProbes, domainProbes, qrAndMissProbes)
+
+func merged(parts ...map[string][]probe) map[string][]probe {
+	all := map[string][]probe{}
+	for _, part := range parts {
+		maps.Copy(all, part)
+	}
+	return all
+}
+
+var basicProbes = map[string][]probe{
 	"createLink": {
 		{"POST /links", `{"url": "example.com", "space": $SPACE}`, writesLinks},
 		{"POST /links", `{"url": "example.com", "space": "victim", "reuse": false}`, writesLinks},
@@ -41,7 +53,6 @@ var probes = map[string][]probe{
 	"getLink":    {{"GET /links/link-$WHO", "", readsLinks}},
 	"editLink":   {{"PATCH /links/link-$WHO", `{"url": "example.org"}`, writesLinks}},
 	"deleteLink": {{"DELETE /links/link-$WHO", "", writesLinks}},
-	"getStats":   {{"GET /stats?space=$SPACE", "", readsLinks}, {"GET /stats?code=link-$WHO", "", readsLinks}},
 
 	"registerSpace": {
 		{"POST /spaces", `{"handle": "gift-$WHO", "owner": $OWNER}`, writesVisitors},

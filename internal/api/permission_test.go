@@ -60,6 +60,7 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 		"$STRANGER", fmt.Sprint(stranger.ID), "$VISITOR", fmt.Sprint(visitor.ID),
 		"$KEY", fmt.Sprint(owner.MakeKey(t, `{"space": "victim", "name": "secret-key"}`).ID),
 		"$PERSONAL_KEY", fmt.Sprint(owner.MakeKey(t, `{"kind": "account", "name": "secret-key"}`).ID))
+	v.addDomains(t)
 	return v
 }
 

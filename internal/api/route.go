@@ -50,13 +50,17 @@ func routeBody[P, B, R any](a *API, op operation, handle func(*call, *P, *B) (R,
 	})
 }
 
-func register[P, R any](a *API, op operation, body *huma.RequestBody, handle func(*call, *P) (R, error)) {
+func (op *operation) describe() huma.Operation {
 	method, path, _ := strings.Cut(op.route, " ")
-	status := cmp.Or(op.status, http.StatusOK)
-	described := huma.Operation{
+	return huma.Operation{
 		Method: method, Path: path, OperationID: op.id, Tags: []string{op.tag}, Summary: op.summary,
-		Description: op.description, DefaultStatus: status, Responses: map[string]*huma.Response{},
+		Description: op.description, DefaultStatus: cmp.Or(op.status, http.StatusOK), Responses: map[string]*huma.Response{},
 	}
+}
+
+func register[P, R any](a *API, op operation, body *huma.RequestBody, handle func(*call, *P) (R, error)) {
+	described := op.describe()
+	status := described.DefaultStatus
 	if status == http.StatusNoContent {
 		huma.Register(a.huma, described, func(ctx context.Context, params *P) (*none, error) {
 			if _, err := handle(ctx.Value(callKey{}).(*call), params); err != nil {
@@ -74,7 +78,12 @@ func register[P, R any](a *API, op operation, body *huma.RequestBody, handle fun
 			return &reply[R]{Status: cmp.Or(c.status, status), Body: answer}, nil
 		})
 	}
+	a.list(op, body)
+}
 
+// list completes the description of a registered operation, and adds it to the reference.
+func (a *API) list(op operation, body *huma.RequestBody) {
+	method, path, _ := strings.Cut(op.route, " ")
 	listed := operationsOf(a.huma.OpenAPI().Paths[path])[method]
 	listed.RequestBody = body
 	for _, p := range listed.Parameters {
@@ -89,7 +98,7 @@ func register[P, R any](a *API, op operation, body *huma.RequestBody, handle fun
 		Content:     map[string]*huma.MediaType{problemType: {Schema: schemaOf[Problem](a.huma.OpenAPI().Components.Schemas)}},
 	}
 	if op.alsoOK != "" {
-		listed.Responses["200"] = &huma.Response{Description: op.alsoOK, Content: listed.Responses[strconv.Itoa(status)].Content}
+		listed.Responses["200"] = &huma.Response{Description: op.alsoOK, Content: listed.Responses[strconv.Itoa(listed.DefaultStatus)].Content}
 	}
 	if method == http.MethodPost {
 		listed.Parameters = append(listed.Parameters, &huma.Param{

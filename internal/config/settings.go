@@ -4,6 +4,7 @@ package config
 import (
 	"log/slog"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -47,6 +48,10 @@ type Settings struct {
 	// LogFormat is "text" or "json".
 	LogFormat       string
 	ShutdownTimeout time.Duration
+
+	HTTPS
+	Analytics
+	Outbound
 }
 
 // setting is a flag, a variable and a TOML key at once.
@@ -63,7 +68,9 @@ type setting struct {
 	set    func(s *Settings, text string) error
 }
 
-var table = []setting{
+var table = slices.Concat(basicSettings, httpsSettings, analyticsSettings, outboundSettings)
+
+var basicSettings = []setting{
 	{name: "listen", preset: "127.0.0.1:8080", help: "`HOST:PORT` to listen on",
 		set: into(parseListen, func(s *Settings) *string { return &s.Listen })},
 	{name: "base-url", help: "public `URL` of the default domain, with or without a path (default from --listen)",

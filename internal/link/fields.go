@@ -139,6 +139,9 @@ func (f *Fields) applyTo(l *Link) (changed []string) {
 		}
 	}
 	setText("url", &l.URL, f.URL)
+	if f.Title.Given && f.Title.Value != l.Title {
+		l.Flags.set(TitleFound, false)
+	}
 	setText("title", &l.Title, f.Title)
 	setText("description", &l.Details.Description, f.Description)
 	setText("source", &l.Source, f.Source)

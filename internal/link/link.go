@@ -31,6 +31,8 @@ const (
 	ExpiresByDefault
 	// Hashed says that the first code came from the hash scheme.
 	Hashed
+	// TitleFound says that the title was looked up, and not given by an owner.
+	TitleFound
 )
 
 func (f Flags) Has(flag Flags) bool { return f&flag != 0 }
@@ -50,7 +52,18 @@ type Details struct {
 	// Alphabet and Length are set if the first code was asked for in another format than the default.
 	Alphabet code.Alphabet `json:"alphabet,omitempty"`
 	Length   int           `json:"length,omitzero"`
+	// Dead is set while the health checks find a destination dead.
+	Dead *Dead `json:"dead,omitzero"`
 }
+
+type Dead struct {
+	URL   string    `json:"url"`
+	Cause string    `json:"cause"`
+	Since time.Time `json:"since"`
+}
+
+// Destinations lists every URL that the link can lead to, its own first.
+func (l *Link) Destinations() []string { return []string{l.URL} }
 
 type Status string
 

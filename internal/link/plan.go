@@ -78,6 +78,9 @@ func (s *Service) fill(p *plan, d *Draft) error {
 		return err
 	}
 	l := &p.link
+	if err := home.UsableBy(l.SpaceID); err != nil {
+		return err
+	}
 	fields, err := s.clean(d.Fields, home, l.CreatedAt)
 	if err != nil {
 		return err

@@ -27,7 +27,9 @@ func (l *Link) fingerprint(withFormat bool) []byte {
 		}
 	}
 	add('u', destination.Canonical(l.URL))
-	add('t', l.Title)
+	if !l.Flags.Has(TitleFound) {
+		add('t', l.Title)
+	}
 	add('d', l.Details.Description)
 	add('s', l.Source)
 	add('x', l.ExternalID)

@@ -35,6 +35,7 @@ type Handler struct {
 	Trust   *proxy.Trust
 	Log     *slog.Logger
 
+	missLog
 	outageWarning, proxyWarning rarely.Gate
 }
 
@@ -77,15 +78,17 @@ func (h *Handler) Answer(req *listener.Request, resp *listener.Response) {
 		}
 		unavailablePage.answer(resp)
 	case route == nil && valid && (len(path) == 0 || string(path)+"/" == home.Prefix):
-		homePage.answer(resp)
+		h.noteMiss(req, home, nil)
+		answerAtRoot(home, resp)
 	case route == nil:
-		notFoundPage.answer(resp)
+		h.noteMiss(req, home, req.Path[1:])
+		answerNotFound(home, resp)
 	case route.Deleted, reclaimed:
 		deletedPage.answer(resp)
 	case banned:
 		bannedPage.answer(resp)
 	case route.Expired(req.Now):
-		expiredPage.answer(resp)
+		answerExpired(home, resp)
 	default:
 		resp.Status, resp.Header = http.StatusFound, redirectHeader
 		if route.ForwardQuery {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/jaunt/jaunt/internal/api"
 	"github.com/jaunt/jaunt/internal/code"
-	"github.com/jaunt/jaunt/internal/listener"
 	"github.com/jaunt/jaunt/internal/redirect"
 	"github.com/jaunt/jaunt/internal/version"
 )
@@ -41,7 +40,6 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 	})
 	own.HandleFunc("/", api.NotFound)
 
-	links := listener.Adapt(visitors)
 	belowBase := http.StripPrefix(strings.TrimSuffix("/"+s.domains.Default().Prefix, "/"), own)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Codes go first, since the mux would clean their paths.
@@ -49,7 +47,7 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 		case code.Reserved([]byte(strings.TrimPrefix(r.URL.Path, "/"))):
 			own.ServeHTTP(w, r)
 		case visitors.Wants([]byte("/" + strings.TrimPrefix(r.URL.EscapedPath(), "/"))):
-			links.ServeHTTP(w, r)
+			visitors.ServeHTTP(w, r)
 		default:
 			belowBase.ServeHTTP(w, r)
 		}

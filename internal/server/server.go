@@ -8,25 +8,19 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
-	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/jaunt/jaunt/internal/api"
 	"github.com/jaunt/jaunt/internal/cache"
-	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/datadir"
 	"github.com/jaunt/jaunt/internal/domain"
-	"github.com/jaunt/jaunt/internal/geo"
 	"github.com/jaunt/jaunt/internal/install"
 	"github.com/jaunt/jaunt/internal/listener"
-	"github.com/jaunt/jaunt/internal/proxy"
-	"github.com/jaunt/jaunt/internal/redirect"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/store"
 	"github.com/jaunt/jaunt/internal/version"
-	"github.com/jaunt/jaunt/internal/warehouse"
 )
 
 // Server is one running Jaunt.
@@ -55,16 +49,16 @@ type Server struct {
 	spaces    *cache.Spaces
 	standings *cache.Standings
 
-	warehouse *warehouse.DuckDB
-	clicks    *click.Pipeline
-	services  api.Services
+	clickParts
+	serviceParts
 }
 
 // Start returns once the server takes requests. It runs until Stop, even if ctx ends.
 func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Server, error) {
 	s := &Server{settings: settings, budget: divide(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
-		s.claim, s.claimRPC, s.openRecords, s.openCaches, s.openClicks, s.buildServices, s.serveRPC, s.serve,
+		s.claim, s.claimRPC, s.openRecords, s.openCaches, s.openClicks, s.buildServices, s.startAnalytics,
+		s.startCheckups, s.buildVisitors, s.startMisses, s.serveRPC, s.serve,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, s.Stop())
@@ -168,40 +162,8 @@ func (s *Server) openRecords(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *Server) openClicks(ctx context.Context) error {
-	places, err := geo.Open(s.settings.GeoIP...)
-	if err != nil {
-		return fmt.Errorf("geoip: %w", err)
-	}
-	s.onStop(places.Close)
-	s.warehouse, err = warehouse.OpenDuckDB(ctx, warehouse.DuckDBOptions{
-		// Queries leave half of the cores to redirects.
-		Path: s.dir.Warehouse(), MemoryBytes: s.budget.warehouse, Threads: max(runtime.GOMAXPROCS(0)/2, 1), Log: s.log,
-	})
-	if err != nil {
-		return err
-	}
-	s.onStop(s.warehouse.Close)
-	s.clicks, err = click.Start(ctx, click.Options{
-		Dir: s.dir.Journal(), MaxJournalBytes: s.settings.JournalBytes, HashKey: s.secrets.Visitors,
-		Warehouse: s.warehouse, Counters: s.store, Places: places, Log: s.log,
-	})
-	if err != nil {
-		return err
-	}
-	s.stops = append(s.stops, s.clicks.Close)
-	return nil
-}
-
 func (s *Server) serve(context.Context) error {
-	trust, err := proxy.ParseTrust(s.settings.TrustedProxies)
-	if err != nil {
-		return fmt.Errorf("trusted-proxies: %w", err)
-	}
-	visitors := &redirect.Handler{
-		Domains: s.domains, Routes: s.routes, Standings: s.standings, CatchUp: s.store.CatchUp(),
-		Clicks: s.clicks, Trust: trust, Log: s.log,
-	}
+	visitors := s.visitors
 	operations := api.New(s.services, s.baseURL, version.String(), s.log)
 	public := listener.New(listener.Options{Fast: operations.Fast(visitors), Handler: s.router(visitors, operations), Log: s.log})
 	go func() { s.failed <- public.Serve(s.socket) }()

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/api"
@@ -10,10 +11,16 @@ import (
 	"github.com/jaunt/jaunt/internal/code"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/name"
+	"github.com/jaunt/jaunt/internal/proxy"
+	"github.com/jaunt/jaunt/internal/redirect"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/space"
-	"github.com/jaunt/jaunt/internal/stats"
 )
+
+type serviceParts struct {
+	services api.Services
+	visitors *redirect.Handler
+}
 
 // openCaches subscribes each cache before it reads anything, so that no change falls in between.
 func (s *Server) openCaches(ctx context.Context) error {
@@ -53,8 +60,19 @@ func (s *Server) buildServices(context.Context) error {
 		Names:     &name.Service{Store: s.store, IDs: s.ids},
 		Spaces:    spaces,
 		Links:     links,
-		Stats:     &stats.Service{Guard: spaces, Links: links, Warehouse: s.warehouse},
 		Status:    s.status,
+	}
+	return nil
+}
+
+func (s *Server) buildVisitors(context.Context) error {
+	trust, err := proxy.ParseTrust(s.settings.TrustedProxies)
+	if err != nil {
+		return fmt.Errorf("trusted-proxies: %w", err)
+	}
+	s.visitors = &redirect.Handler{
+		Domains: s.domains, Routes: s.routes, Standings: s.standings, CatchUp: s.store.CatchUp(),
+		Clicks: s.clicks, Trust: trust, Log: s.log,
 	}
 	return nil
 }

@@ -1,0 +1,5 @@
+package config
+
+type Analytics struct{}
+
+var analyticsSettings []setting

@@ -1,0 +1,5 @@
+package config
+
+type HTTPS struct{}
+
+var httpsSettings []setting

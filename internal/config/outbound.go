@@ -1,0 +1,5 @@
+package config
+
+type Outbound struct{}
+
+var outboundSettings []setting

@@ -1,0 +1,3 @@
+package miss
+
+type Service struct{}

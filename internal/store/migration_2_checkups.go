@@ -1,0 +1,3 @@
+package store
+
+func checkupTables() []tableSchema { return nil }

@@ -1,0 +1,3 @@
+package store
+
+func clickTables() []tableSchema { return nil }

@@ -1,0 +1,3 @@
+package store
+
+func domainTables() []tableSchema { return nil }
