@@ -14,9 +14,16 @@ type LinkStatus string
 
 // The statuses of a link.
 const (
-	LinkActive  LinkStatus = "active"
-	LinkExpired LinkStatus = "expired"
-	LinkDeleted LinkStatus = "deleted"
+	LinkActive    LinkStatus = "active"
+	LinkExpired   LinkStatus = "expired"
+	LinkDeleted   LinkStatus = "deleted"
+	LinkPaused    LinkStatus = "paused"
+	LinkUsedUp    LinkStatus = "used_up"
+	LinkScheduled LinkStatus = "scheduled"
+	// LinkArchived still redirects.
+	LinkArchived LinkStatus = "archived"
+	// AllLinks is for a filter, and selects the archived links too.
+	AllLinks LinkStatus = "all"
 )
 
 // Link is a short link as the server holds it.
@@ -45,6 +52,17 @@ type Link struct {
 	Clicks    int64     `json:"clicks"`
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
+	LinkBehaviour
+	// The UTM fields are as URL has them.
+	UTMSource   string `json:"utm_source,omitempty"`
+	UTMMedium   string `json:"utm_medium,omitempty"`
+	UTMCampaign string `json:"utm_campaign,omitempty"`
+	UTMTerm     string `json:"utm_term,omitempty"`
+	UTMContent  string `json:"utm_content,omitempty"`
+	// ClicksLeft is nil without MaxClicks.
+	ClicksLeft *int64 `json:"clicks_left"`
+	// Dead is nil unless the health checks find a destination dead.
+	Dead *DeadDestination `json:"dead"`
 	// Warnings come with a creation or a patch, for the link's maker to read.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -87,6 +105,7 @@ type NewLink struct {
 	Length int `json:"length,omitempty"`
 	// Alphabet is that of a generated code: "base62", "readable" or "lowercase".
 	Alphabet string `json:"alphabet,omitempty"`
+	LinkOptions
 }
 
 // LinkPatch changes a link. An absent field is kept, and a [Null] one is cleared.
@@ -101,6 +120,7 @@ type LinkPatch struct {
 	ExternalID   Optional[string]    `json:"external_id,omitzero"`
 	ExpiresAt    Optional[time.Time] `json:"expires_at,omitzero"`
 	ForwardQuery Optional[bool]      `json:"forward_query,omitzero"`
+	LinkOptions
 }
 
 // LinkResult is the outcome for one link of [Client.CreateLinks]. Either Link or Error is set.
@@ -122,6 +142,8 @@ type LinkQuery struct {
 	Domain     string
 	// Sort is "created_at", "clicks" or "code", after a "-" for descending order. The default is "-created_at".
 	Sort string
+	// Dead selects the links of which the health checks find a destination dead.
+	Dead bool
 }
 
 // CreateLink makes a link, or reports that it reused an existing one.
@@ -163,9 +185,13 @@ func (c *Client) CreateLinks(ctx context.Context, links []NewLink) ([]LinkResult
 
 // Links lists the links of one space.
 func (c *Client) Links(q LinkQuery) List[Link] {
+	dead := ""
+	if q.Dead {
+		dead = "true"
+	}
 	return listInSpace[Link](c, "/links", q.Space, map[string]string{
 		"q": q.Search, "tag": q.Tag, "status": string(q.Status), "source": q.Source, "external_id": q.ExternalID,
-		"domain": q.Domain, "sort": q.Sort,
+		"domain": q.Domain, "sort": q.Sort, "dead": dead,
 	})
 }
 

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -47,7 +48,7 @@ func checkTexts(value reflect.Value) (err error) {
 		}
 	case reflect.Map:
 		for entry := value.MapRange(); err == nil && entry.Next(); {
-			err = checkTexts(entry.Value())
+			err = cmp.Or(checkTexts(entry.Key()), checkTexts(entry.Value()))
 		}
 	case reflect.Struct:
 		for i := 0; i < value.NumField() && err == nil; i++ {

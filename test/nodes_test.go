@@ -32,6 +32,8 @@ func TestTwoNodes(t *testing.T) {
 		t.Run("new links work at once", p.newLinks)
 		t.Run("new keys, spaces and members work at once", p.newTeams)
 		t.Run("new domains work at once", p.newDomains)
+		t.Run("a click limit is exact", p.clickLimit)
+		t.Run("a job that both work on changes each link once", p.sharedJob)
 		t.Run("changes spread", p.changesSpread)
 	})
 }

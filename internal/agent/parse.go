@@ -63,7 +63,7 @@ func browser(parsed *useragent.UserAgent, system, lower string) string {
 	}
 	// Every WebKit browser says "Safari".
 	if system == "Android" {
-		return "Android Browser"
+		return androidBrowser
 	}
 	return Other
 }

@@ -46,6 +46,7 @@ type Services struct {
 	Names     *name.Service
 	Spaces    *space.Service
 	Links     *link.Service
+	Jobs      *link.Jobs
 	Stats     *stats.Service
 	Domains   *domain.Service
 	Misses    *miss.Service
@@ -96,7 +97,10 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 		Formats: map[string]huma.Format{"application/json": format, "json": format},
 	})
 	a.routeLinks()
+	a.routeHistory()
+	a.routeExplain()
 	a.routeQR()
+	a.routeJobs()
 	a.routeStats()
 	a.routeMisses()
 	a.routeDomains()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/device"
 
 	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
@@ -112,6 +113,20 @@ func TestPagesInABrowser(t *testing.T) {
 		}
 		inTab(tab, t, chromedp.Navigate(s.URL+"/live?a=1"))
 		equal(t, "where the link leads", inTab(tab, t, chromedp.Location()), s.URL+"/-/healthy?secret&a=1")
+	})
+
+	t.Run("forms", func(t *testing.T) {
+		// A browser that calls itself headless is a bot.
+		inTab(tab, t, chromedp.Emulate(device.IPhone12))
+		s.Create(t, `{"url": %s, "code": "door", "password": "sésame", "max_clicks": 1}`, s.URL+"/-/healthy?secret")
+		inTab(tab, t, chromedp.Navigate(s.URL+"/door+"))
+		inTab(tab, t, chromedp.Click(chromedp.CSS("a")))
+		inTab(tab, t, chromedp.SendKeys(chromedp.CSS("[name=password]"), "wrong\r"))
+		equal(t, "the problem", inTab(tab, t, chromedp.Text(chromedp.CSS("[role=alert]"))), "That is not the password.")
+		equal(t, "fits a phone", inTab(tab, t, chromedp.Evaluate[bool](fitsScreen)), true)
+		inTab(tab, t, chromedp.SendKeys(chromedp.CSS("[name=password]"), "sésame\r"))
+		equal(t, "behind the door", strings.TrimSpace(inTab(tab, t, chromedp.Text(chromedp.CSS("pre")))), "ok")
+		equal(t, "a second time", inTab(tab, t, chromedp.NavigateResponse(s.URL+"/door")).Status, 410)
 	})
 
 	urls := requested()

@@ -35,7 +35,7 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("a new link has the URL %q, want %q, %v", single.URL.value, plain.URL, plainErr)
 		}
 		var patch LinkPatch
-		if accepted(decode(body, &patch)) && (plainErr != nil || patch.fields().Title.Value != plain.Title) {
+		if accepted(decode(body, &patch)) && (plainErr != nil || patch.Title.value != plain.Title) {
 			t.Errorf("a patch has the title %q, want %q, %v", patch.Title.value, plain.Title, plainErr)
 		}
 		var bulk NewLinks

@@ -2,48 +2,16 @@ package api
 
 import (
 	"fmt"
+	"maps"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/code"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/optional"
+	"github.com/jaunt/jaunt/internal/rule"
 )
-
-// LinkSettings are the fields that making and editing a link share.
-type LinkSettings struct {
-	Code         nullable[string]    `json:"code,omitzero" doc:"A custom code of 1 to 128 letters, digits, emoji, -, _, . and inner /."`
-	Title        nullable[string]    `json:"title,omitzero" doc:"Up to 1,024 characters."`
-	Description  nullable[string]    `json:"description,omitzero" doc:"Up to 4,096 characters."`
-	Tags         nullable[tagList]   `json:"tags,omitzero" doc:"Up to 100, of 128 characters each."`
-	Source       nullable[string]    `json:"source,omitzero" doc:"The channel, such as newsletter, which each click records. Up to 128 characters."`
-	ExternalID   nullable[string]    `json:"external_id,omitzero" doc:"Your own key, which visitors never see. Up to 255 characters."`
-	ExpiresAt    nullable[time.Time] `json:"expires_at,omitzero" doc:"Null is never. A new link without it gets the server's default expiry."`
-	ForwardQuery nullable[bool]      `json:"forward_query,omitzero" doc:"Whether a visitor's query is added to the destination. True by default."`
-}
-
-func (s *LinkSettings) fields() link.Fields {
-	return link.Fields{
-		Code: s.Code.orZero(), Title: s.Title.orZero(), Description: s.Description.orZero(), Source: s.Source.orZero(),
-		ExternalID: s.ExternalID.orZero(), ExpiresAt: expiry(s.ExpiresAt),
-		Tags:         optional.Value[[]string]{Given: s.Tags.given, Value: s.Tags.value},
-		ForwardQuery: optional.Value[bool]{Given: s.ForwardQuery.given, Value: s.ForwardQuery.value || s.ForwardQuery.null},
-	}
-}
-
-// tagList names the limit of tags, where bounded would name that of a bulk request.
-type tagList []string
-
-func (t *tagList) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	err := (*bounded[string])(t).UnmarshalJSONFrom(d)
-	if fault.Is(err, fault.TooLarge) {
-		return link.ErrTooManyTags
-	}
-	return err
-}
 
 type NewLink struct {
 	URL nullable[string] `json:"url" doc:"The destination, which visitors get byte for byte. Up to 16,384 bytes."`
@@ -57,11 +25,14 @@ type NewLink struct {
 }
 
 func (n *NewLink) draft() link.Draft {
+	fields, err := n.fields()
 	d := link.Draft{
-		Fields: n.fields(), Space: access.SpaceRef(n.Space), Domain: n.Domain, Reuse: n.Reuse,
+		Fields: fields, Unreadable: err, Space: access.SpaceRef(n.Space), Domain: n.Domain, Reuse: n.Reuse,
 		Scheme: n.Scheme, Alphabet: n.Alphabet, Length: n.Length.value,
 	}
 	d.URL, d.Code = n.URL.orAbsent(), n.Code.orAbsent()
+	// An empty column of a sheet must not take a parameter out of the URL beside it.
+	maps.DeleteFunc(d.Campaign, func(_, value string) bool { return value == "" })
 	if n.Length.orAbsent() == optional.Of(0) {
 		d.Unreadable = fault.Field("length", fmt.Sprintf("the length must be from %d to %d, not 0", code.MinLength, code.MaxLength))
 	}
@@ -73,47 +44,87 @@ type LinkPatch struct {
 	LinkSettings
 }
 
-func (p *LinkPatch) fields() link.Fields {
-	f := p.LinkSettings.fields()
+func (p *LinkPatch) fields() (link.Fields, error) {
+	f, err := p.LinkSettings.fields()
 	f.URL = p.URL.orZero()
-	return f
+	return f, err
 }
 
 type NewLinks struct {
 	Links bounded[item[NewLink]] `json:"links"`
 }
 
+// LinkState is what an owner has set.
+type LinkState struct {
+	Code           string              `json:"code"`
+	URL            string              `json:"url"`
+	Title          string              `json:"title"`
+	Description    string              `json:"description"`
+	Tags           []string            `json:"tags" nullable:"false"`
+	Source         string              `json:"source"`
+	ExternalID     string              `json:"external_id"`
+	StartsAt       *time.Time          `json:"starts_at" doc:"Null is at once."`
+	ExpiresAt      *time.Time          `json:"expires_at" doc:"Null is never."`
+	ExpiredURL     *string             `json:"expired_url"`
+	MaxClicks      *int64              `json:"max_clicks"`
+	HasPassword    bool                `json:"has_password"`
+	Private        bool                `json:"private"`
+	Paused         bool                `json:"paused"`
+	Archived       bool                `json:"archived"`
+	RedirectStatus int                 `json:"redirect_status"`
+	CDNSeconds     int64               `json:"cdn_seconds"`
+	ForwardQuery   bool                `json:"forward_query"`
+	ForwardPath    bool                `json:"forward_path"`
+	Rules          []rule.Rule         `json:"rules" nullable:"false"`
+	Variants       []rule.Variant      `json:"variants" nullable:"false"`
+	Preview        maybe[link.Preview] `json:"preview"`
+}
+
+func stateOf(l *link.Link) LinkState {
+	b := l.Behaviour()
+	return LinkState{
+		Code: l.Code, URL: l.URL, Title: l.Title, Description: l.Details.Description, Tags: l.Details.Tags, Source: l.Source,
+		ExternalID: l.ExternalID, StartsAt: timeOrNull(b.StartsAt), ExpiresAt: timeOrNull(l.ExpiresAt), ExpiredURL: orNull(b.ExpiredURL),
+		MaxClicks: orNull(b.MaxClicks), HasPassword: b.PasswordHash != "", Private: b.Private, Paused: l.Flags.Has(link.Paused),
+		Archived: l.Flags.Has(link.Archived), RedirectStatus: b.HTTPStatus(), CDNSeconds: b.CDNSeconds,
+		ForwardQuery: !l.Flags.Has(link.IgnoresQuery), ForwardPath: b.ForwardPath, Rules: b.Rules, Variants: b.Variants,
+		Preview: maybe[link.Preview]{orNull(b.Preview)},
+	}
+}
+
 type Link struct {
-	ID           int64            `json:"id"`
-	Code         string           `json:"code"`
-	Domain       string           `json:"domain"`
-	Space        int64            `json:"space"`
-	URL          string           `json:"url"`
-	ShortURL     string           `json:"short_url"`
-	Title        string           `json:"title"`
-	Description  string           `json:"description"`
-	Tags         []string         `json:"tags" nullable:"false"`
-	Source       string           `json:"source"`
-	ExternalID   string           `json:"external_id"`
-	ExpiresAt    *time.Time       `json:"expires_at" doc:"Null is never."`
-	ForwardQuery bool             `json:"forward_query"`
-	Aliases      []string         `json:"aliases" nullable:"false" doc:"Earlier codes, which still lead here."`
-	Status       string           `json:"status" doc:"active, expired or deleted."`
-	Clicks       int64            `json:"clicks" doc:"By people, not bots."`
-	CreatedAt    time.Time        `json:"created_at"`
-	UpdatedAt    time.Time        `json:"updated_at"`
-	Dead         *DeadDestination `json:"dead" doc:"Null unless the health checks find a destination dead."`
-	Warnings     []string         `json:"warnings,omitempty" nullable:"false"`
+	ID       int64  `json:"id"`
+	ShortURL string `json:"short_url"`
+	Domain   string `json:"domain"`
+	Space    int64  `json:"space"`
+	LinkState
+	UTMSource   string                 `json:"utm_source,omitempty" doc:"As url has it. So are the other UTM fields."`
+	UTMMedium   string                 `json:"utm_medium,omitempty"`
+	UTMCampaign string                 `json:"utm_campaign,omitempty"`
+	UTMTerm     string                 `json:"utm_term,omitempty"`
+	UTMContent  string                 `json:"utm_content,omitempty"`
+	Aliases     []string               `json:"aliases" nullable:"false" doc:"Earlier codes, which still lead here."`
+	Status      string                 `json:"status" doc:"The first that fits of deleted, paused, expired, used_up, scheduled, archived and active. The last two redirect."`
+	Clicks      int64                  `json:"clicks" doc:"By people, not bots."`
+	ClicksLeft  *int64                 `json:"clicks_left" doc:"Of max_clicks."`
+	CreatedAt   time.Time              `json:"created_at"`
+	UpdatedAt   time.Time              `json:"updated_at"`
+	Dead        maybe[DeadDestination] `json:"dead" doc:"Null unless the health checks find a destination dead."`
+	Warnings    []string               `json:"warnings,omitempty" nullable:"false"`
 }
 
 func linkOf(v *link.View) Link {
-	return Link{
-		ID: v.ID, Code: v.Code, Domain: v.Domain, Space: v.SpaceID, URL: v.URL, ShortURL: v.ShortURL, Title: v.Title,
-		Description: v.Details.Description, Tags: v.Details.Tags, Source: v.Source, ExternalID: v.ExternalID,
-		ExpiresAt: timeOrNull(v.ExpiresAt), ForwardQuery: !v.Flags.Has(link.IgnoresQuery), Aliases: v.Details.Aliases,
-		Status: string(v.Status), Clicks: v.Clicks, CreatedAt: v.CreatedAt, UpdatedAt: v.UpdatedAt, Warnings: v.Warnings,
-		Dead: (*DeadDestination)(v.Details.Dead),
+	utm := v.Campaign()
+	shown := Link{
+		ID: v.ID, ShortURL: v.ShortURL, Domain: v.Domain, Space: v.SpaceID, LinkState: stateOf(&v.Link),
+		UTMSource: utm[0], UTMMedium: utm[1], UTMCampaign: utm[2], UTMTerm: utm[3], UTMContent: utm[4],
+		Aliases: v.Details.Aliases, Status: string(v.Status), Clicks: v.Clicks, CreatedAt: v.CreatedAt, UpdatedAt: v.UpdatedAt,
+		Dead: maybe[DeadDestination]{(*DeadDestination)(v.Details.Dead)}, Warnings: v.Warnings,
 	}
+	if shown.MaxClicks != nil {
+		shown.ClicksLeft = new(v.ClicksLeft)
+	}
+	return shown
 }
 
 type LinkResults struct {

@@ -6,6 +6,9 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 )
 
+// LinkAddress is exported because huma reads only such embedded types.
+type LinkAddress = linkAddress
+
 type linkAddress struct {
 	Code   string `path:"code" example:"spring" doc:"The code or an alias, percent-encoded."`
 	Domain string `query:"domain" doc:"The link's domain, if it is not the default one."`
@@ -16,7 +19,8 @@ func (p *linkAddress) address() link.Address { return link.Address{Domain: p.Dom
 type linkQuery struct {
 	Q          string `query:"q" doc:"Words that must all occur, in any case, in the code, URL, title, description, tags or external ID. A long search may give a short page with a next_cursor."`
 	Tag        string `query:"tag" doc:"Only links with this tag."`
-	Status     string `query:"status" doc:"active, expired or deleted. By default, all that are not deleted."`
+	Status     string `query:"status" doc:"active, scheduled, paused, expired, used_up, archived or deleted. Archived links are listed only with archived or all, and deleted ones only with deleted."`
+	Dead       bool   `query:"dead" doc:"If true, only links of which the health checks find a destination dead."`
 	Source     string `query:"source" doc:"Only links of this channel."`
 	ExternalID string `query:"external_id" doc:"Only links with this external ID."`
 	Space      string `query:"space" doc:"A space's ID or handle. By default, the key's space."`
@@ -82,8 +86,10 @@ func (a *API) createLinks(c *call, _ *none, body *NewLinks) (answer LinkResults,
 
 func (a *API) listLinks(c *call, q *linkQuery) (Page[Link], error) {
 	found, err := a.Links.List(c, c.caller, link.Query{
-		Space: spaceRef(q.Space), Text: q.Q, Domain: q.Domain, Tag: q.Tag, Source: q.Source, ExternalID: q.ExternalID,
-		Status: link.Status(q.Status), Sort: q.Sort, Page: q.request(),
+		Space: spaceRef(q.Space), Sort: q.Sort, Page: q.request(),
+		Filter: link.Filter{
+			Text: q.Q, Domain: q.Domain, Tag: q.Tag, Source: q.Source, ExternalID: q.ExternalID, Status: link.Status(q.Status), Dead: q.Dead,
+		},
 	})
 	return pageOf(found, linkOf), err
 }
@@ -94,7 +100,11 @@ func (a *API) getLink(c *call, at *linkAddress) (Link, error) {
 }
 
 func (a *API) editLink(c *call, at *linkAddress, patch *LinkPatch) (Link, error) {
-	view, err := a.Links.Edit(c, c.caller, at.address(), patch.fields())
+	fields, err := patch.fields()
+	if err != nil {
+		return Link{}, err
+	}
+	view, err := a.Links.Edit(c, c.caller, at.address(), fields)
 	return linkOf(&view), err
 }
 

@@ -24,6 +24,10 @@ func TestEveryListPages(t *testing.T) {
 			ada.MakeKey(t, `{"space": "team"}`)
 			s.Create(t, anyLink)
 		}
+		edited := "/links/" + s.List(t, "")[0].Code
+		for i := range 3 {
+			runJob(t, s, fmt.Sprintf(`{"filter": {"status": "all"}, "edit": {"title": "%d"}}`, i))
+		}
 		doc := readDocument(t, s)
 		paged := map[*operation]bool{}
 		for _, c := range []struct {
@@ -31,6 +35,7 @@ func TestEveryListPages(t *testing.T) {
 			list  string
 			count int
 		}{
+			{s, "/jobs?", 3}, {s, edited + "/history?", 4},
 			{s, "/sequences?", 6}, {scoped, "/sequences?", 3}, {s, "/namespaces?", 6}, {scoped, "/namespaces?", 3},
 			{s, "/accounts?", 8}, {s, "/accounts?username=ada&", 1}, {s, "/accounts/10000/identities?", 6}, {s, "/links?", 6},
 			{s, "/keys?", 9}, {ada.Server, "/keys?", 7}, {s, "/keys?space=team&", 6}, {s, team.Path() + "/members?", 7},

@@ -55,6 +55,7 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 	for _, w := range append(v.walkers[:], v.admin) {
 		owner.Create(t, `{"url": %s, "code": %s, "space": "victim", "title": "secret-link"}`, site, "link-"+w.name)
 	}
+	runJob(t, owner.Server, `{"space": "victim", "filter": {"q": "secret-link"}, "delete": true, "dry_run": true}`)
 	v.ids = strings.NewReplacer(
 		"$SPACE", fmt.Sprint(home.ID), "$OWNER", fmt.Sprint(owner.ID), "$COLLEAGUE", fmt.Sprint(colleague.ID),
 		"$STRANGER", fmt.Sprint(stranger.ID), "$VISITOR", fmt.Sprint(visitor.ID),
@@ -72,7 +73,7 @@ func (v *victim) send(t *testing.T, w walker, p probe) apitest.Answer {
 
 // state is all that an administrator can read.
 func (v *victim) state(t *testing.T) (all string) {
-	for _, path := range strings.Fields(`/spaces /spaces/$SPACE/members /links?space=$SPACE /keys /accounts /sequences /namespaces
+	for _, path := range strings.Fields(`/spaces /spaces/$SPACE/members /links?space=$SPACE /jobs?space=$SPACE /keys /accounts /sequences /namespaces
 		/accounts/$OWNER/identities /accounts/$STRANGER/identities /accounts/$VISITOR/identities /names/nicks?id=1`) {
 		answer := v.send(t, v.admin, probe{route: "GET " + path})
 		answer.Has(t, 200)

@@ -25,6 +25,9 @@ func TestEveryPostIsSafeToRepeat(t *testing.T) {
 			if special, found := bodies[op.OperationID]; found {
 				body = special
 			}
+			if op.OperationID == "restoreLink" {
+				s.Create(t, coded("spring"))
+			}
 			key := "Idempotency-Key: " + op.OperationID
 			answers := apitest.Together(8, func(int) apitest.Answer { return s.Call(t, route, body, key) })
 			made := append(answers[200], answers[201]...)
@@ -33,6 +36,10 @@ func TestEveryPostIsSafeToRepeat(t *testing.T) {
 			}
 			oneBody(t, answers)
 			s.Call(t, route, body+" ", key).Refuses(t, 422, "idempotency_key_reused")
+			if op.OperationID == "restoreLink" {
+				// It is the same without a key too, unless the link is edited in between, as in TestHistory.
+				continue
+			}
 			if again := s.Call(t, route, body); again.Body == made[0].Body {
 				t.Errorf("%v, even without the key, so this shows nothing", again)
 			}
@@ -58,7 +65,7 @@ func TestEveryPostIsSafeToRepeat(t *testing.T) {
 					equal(t, r.route, answer.Body, r.answer)
 				}
 			}
-			equal(t, "links", len(s.List(t, "")), 4)
+			equal(t, "links", len(s.List(t, "")), 5)
 		})
 		t.Run("repeats leave no gap", func(t *testing.T) {
 			s.Call(t, "POST /sequences", `{"name": "dense"}`).Has(t, 201)

@@ -29,6 +29,9 @@ func (n *nullable[T]) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 
 func (nullable[T]) Schema(registry huma.Registry) *huma.Schema {
 	schema := *schemaOf[T](registry)
+	if schema.Ref != "" {
+		return maybe[T]{}.Schema(registry)
+	}
 	schema.Nullable = true
 	return &schema
 }
@@ -177,6 +180,14 @@ func expiry(n nullable[time.Time]) optional.Value[time.Time] {
 		n.value = time.Unix(0, 0)
 	}
 	return n.orZero()
+}
+
+// orNull returns nil for the zero value.
+func orNull[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return new(value)
 }
 
 func timeOrNull(t time.Time) *time.Time {

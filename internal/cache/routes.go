@@ -76,6 +76,9 @@ func weighGroup(key string, g group) int {
 	bytes := len(key)
 	for _, route := range g.routes() {
 		bytes += int(unsafe.Sizeof(route)) + len(route.Code) + len(route.URL) + len(route.Source)
+		if route.Smart != nil {
+			bytes += route.Smart.Bytes
+		}
 	}
 	return bytes
 }

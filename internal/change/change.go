@@ -13,6 +13,7 @@ type Kind string
 
 const (
 	LinkCreated Kind = "link.created"
+	LinkUsedUp  Kind = "link.used_up"
 	LinkEdited  Kind = "link.edited"
 	LinkDeleted Kind = "link.deleted"
 	DomainAdded Kind = "domain.added"

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -65,45 +63,33 @@ func (p *Program) showCommand() *cobra.Command {
 }
 
 func (p *Program) editCommand() *cobra.Command {
-	var patch client.LinkPatch
-	var expires expiry
-	var tags []string
+	var patch *patchFlags
 	command := p.aboutOneLink(&cobra.Command{
 		Use:   "edit CODE",
 		Short: "Change a link's destination or settings",
-		Long:  "Change the fields that flags name, and keep the others. An empty value clears a text.",
+		Long:  "Change the fields that flags name, and keep the others. An empty value clears a field.",
 		Example: `  jaunt links edit spring --url https://example.com/summer-sale
   jaunt links edit spring --expires never --title ''
-  jaunt links edit spring --tag print --tag berlin`,
+  jaunt links edit spring --tag print --tag berlin
+  jaunt links edit spring --paused
+  jaunt links edit spring --variant old:90:https://example.com/a --variant new:10:https://example.com/b`,
 		PreRunE: func(*cobra.Command, []string) error {
-			patch.ExpiresAt = expires.from(time.Now())
-			if reflect.ValueOf(patch).IsZero() {
+			if reflect.ValueOf(patch.LinkPatch).IsZero() {
 				return errors.New("nothing to change: give a flag such as --url, --title or --expires")
 			}
 			return nil
 		},
 	}, func(ctx context.Context, r *remote, api *client.Client, ref client.LinkRef, _ []string) error {
-		return r.update(ctx, api, ref, patch)
-	})
-	flags := command.Flags()
-	flags.Func("url", "the new destination `URL`", func(text string) error {
-		patch.URL = client.Set(text)
-		return nil
-	})
-	addClearableFlag(flags, &patch.Title, "title", "`TEXT` that names the link")
-	addClearableFlag(flags, &patch.Description, "description", "`TEXT` that describes the link")
-	addClearableFlag(flags, &patch.Source, "source", "`CHANNEL` that the link is shared on")
-	addClearableFlag(flags, &patch.ExternalID, "external-id", "your own `ID` for the link, which visitors never see")
-	flags.Func("tag", "a `TAG`, in place of all the old ones; repeat the flag for more", func(text string) error {
-		if text != "" {
-			tags = append(tags, text)
+		if !patch.Preview.IsZero() {
+			link, err := api.Link(ctx, ref)
+			if err != nil {
+				return err
+			}
+			patch.Preview = patch.preview.over(link.Preview)
 		}
-		// A nil slice is sent as null, which clears the tags.
-		patch.Tags = client.Set(tags)
-		return nil
+		return r.update(ctx, api, ref, patch.LinkPatch)
 	})
-	flags.Var(&expires, "expires", expiresHelp)
-	addSwitch(flags, &patch.ForwardQuery, "forward-query", forwardQueryHelp)
+	patch = addPatchFlags(command.Flags())
 	return command
 }
 
@@ -141,28 +127,4 @@ func (r *remote) update(ctx context.Context, api *client.Client, ref client.Link
 	}
 	r.noteWarnings("", link)
 	return r.printLink(link)
-}
-
-func (r *remote) printLink(link client.Link) error {
-	if r.json {
-		return printJSON(r.Stdout, link)
-	}
-	return printFields(r.Stdout, [][2]string{
-		{"Short URL", link.ShortURL},
-		{"Destination", link.URL},
-		{"Code", link.Code},
-		{"Aliases", strings.Join(link.Aliases, ", ")},
-		{"Title", link.Title},
-		{"Description", link.Description},
-		{"Tags", strings.Join(link.Tags, ", ")},
-		{"Source", link.Source},
-		{"External ID", link.ExternalID},
-		{"Forward query", strconv.FormatBool(link.ForwardQuery)},
-		{"Space", decimal(link.Space)},
-		{"Status", string(link.Status)},
-		{"Clicks", strconv.FormatInt(link.Clicks, 10)},
-		{"Expires", formatExpiry(link.ExpiresAt)},
-		{"Created", formatTime(link.CreatedAt)},
-		{"Updated", formatTime(link.UpdatedAt)},
-	})
 }

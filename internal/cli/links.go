@@ -9,12 +9,13 @@ import (
 func (p *Program) linksCommand() *cobra.Command {
 	return listingGroup(&cobra.Command{
 		Use:   "links",
-		Short: "List links, or show, edit, rename or delete one",
+		Short: "List links, or show, edit, explain, restore or delete one",
 		Example: `  jaunt links
   jaunt links --tag print --sort -clicks --limit 10
   jaunt links --space acme --search example.com --all --json
   jaunt links show spring`,
-	}, p.listLinks, p.showCommand(), p.editCommand(), p.renameCommand(), p.deleteCommand())
+	}, p.listLinks, p.showCommand(), p.editCommand(), p.renameCommand(), p.deleteCommand(),
+		p.explainCommand(), p.historyCommand(), p.restoreCommand())
 }
 
 func (p *Program) listLinks(command *cobra.Command) *cobra.Command {
@@ -25,7 +26,9 @@ func (p *Program) listLinks(command *cobra.Command) *cobra.Command {
 	addFilterFlag(flags, "source", "only links for this `CHANNEL`", func(text string) { query.Source = text })
 	addFilterFlag(flags, "external-id", "only links with this external `ID`", func(text string) { query.ExternalID = text })
 	r.addSpaceFlag(command, ownSpaceHelp)
-	oneOf(command, &query.Status, "status", "only links with this status", "active", "expired", "deleted")
+	oneOf(command, &query.Status, "status", "only links with this status",
+		"active", "scheduled", "paused", "expired", "used_up", "archived", "deleted", "all")
+	flags.BoolVar(&query.Dead, "dead", false, "only links of which the health checks find a destination dead")
 	oneOf(command, &query.Sort, "sort", "order, newest first by default",
 		"created_at", "-created_at", "clicks", "-clicks", "code", "-code")
 	return listing[client.Link]{

@@ -28,6 +28,8 @@ A blank or refused line gives an empty one; standard error names the cause of a 
 		Example: `  jaunt shorten https://example.com/spring-sale
   jaunt shorten 'https://example.com/?a=1&b=2' --code spring --tag print --expires never
   jaunt shorten https://example.com/news --space acme
+  jaunt shorten https://example.com/ticket --max-clicks 100 --expired-url https://example.com/sold-out
+  jaunt shorten https://example.com/app --rules '[{"when": {"os": ["iOS"]}, "url": "https://example.com/ios"}]'
   jaunt shorten - --expires 90d < urls.txt > short.txt`,
 		Args: arguments("URL"),
 	}
@@ -45,6 +47,7 @@ A blank or refused line gives an empty one; standard error names the cause of a 
 	oneOf(command, &s.template.Scheme, "scheme", "how a code is generated", "sequence", "hash")
 	oneOf(command, &s.template.Alphabet, "alphabet", "characters of a generated code", "base62", "readable", "lowercase")
 	addSwitch(flags, &s.template.ForwardQuery, "forward-query", forwardQueryHelp)
+	addOptionFlags(flags, &s.template.LinkOptions)
 	s.addSpaceFlag(command, ownSpaceHelp)
 
 	command.PreRunE = func(_ *cobra.Command, args []string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/change"
@@ -19,11 +20,8 @@ func (s *Service) Edit(ctx context.Context, caller access.Caller, at Address, pa
 	if err != nil {
 		return View{}, err
 	}
-	now := stamp.Now()
-	// What a client read and sends back unchanged stays allowed, even if the rules have tightened since.
-	patch.Code.Given = patch.Code.Given && patch.Code.Value != l.Code
-	patch.ExpiresAt.Given = patch.ExpiresAt.Given && !patch.ExpiresAt.Value.Equal(l.ExpiresAt)
-	if patch, err = s.clean(patch, s.Domains.ByID(l.DomainID), now); err != nil {
+	e, err := s.prepareEdit(ctx, caller, &l, patch)
+	if err != nil {
 		return View{}, err
 	}
 	id := l.ID
@@ -32,35 +30,89 @@ func (s *Service) Edit(ctx context.Context, caller access.Caller, at Address, pa
 		if l, found = tx.Link(id); !found || !l.DeletedAt.IsZero() {
 			return notFound(at.Code)
 		}
-		changed := patch.applyTo(&l)
-		renamed := patch.Code.Given && patch.Code.Value != l.Code
-		if renamed {
-			if err := rename(tx, &l, patch.Code.Value); err != nil {
-				return err
-			}
-			changed = append(changed, "code")
-		}
-		if len(changed) == 0 {
-			return nil
-		}
-		if renamed || patch.URL.Given {
-			if err := s.checkNoLoop(tx, &l); err != nil {
-				return err
-			}
-		}
-		l.UpdatedAt = now
-		tx.ReplaceLink(l)
-		tx.Record(l.change(change.LinkEdited, caller.AccountID, changed))
-		return nil
+		_, err := s.apply(tx, &l, e)
+		return err
 	})
+	return s.viewAfter(ctx, l, err)
+}
+
+// viewAfter shows a link that has been written, unless that failed.
+func (s *Service) viewAfter(ctx context.Context, l Link, err error) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
-	view := s.view(l, now)
+	view := s.view(l, time.Now())
 	// The edit is stored, so a failure to count clicks must not make it look failed.
 	_ = s.addClicks(ctx, &view)
 	return view, nil
 }
+
+// edit is a patch that has been checked as far as it can be without a transaction.
+type edit struct {
+	Fields
+	actor int64
+	at    time.Time
+	// clicks is for followLimit.
+	clicks map[int64]int64
+}
+
+func (s *Service) prepareEdit(ctx context.Context, caller access.Caller, l *Link, patch Fields) (e *edit, err error) {
+	e = &edit{actor: caller.AccountID, at: stamp.Now()}
+	// What a client read and sends back unchanged stays allowed, even if the rules have tightened since.
+	patch.Code.Given = patch.Code.Given && patch.Code.Value != l.Code
+	patch.ExpiresAt.Given = patch.ExpiresAt.Given && !patch.ExpiresAt.Value.Equal(l.ExpiresAt)
+	if e.Fields, err = s.clean(patch, s.Domains.ByID(l.DomainID), e.at); err != nil {
+		return nil, err
+	}
+	if err := s.hashPassword(ctx, &e.Fields, randomSalt); err != nil {
+		return nil, err
+	}
+	e.clicks, err = s.clicksSoFar(ctx, &e.Fields, l.ID)
+	return e, err
+}
+
+// apply edits a locked link, and brings it back if it is deleted. Unless the edit renames it, a refusal writes nothing.
+func (s *Service) apply(tx Tx, l *Link, e *edit) (edited bool, err error) {
+	before := *l
+	changed, err := e.applyTo(l)
+	if err != nil {
+		return false, err
+	}
+	if !l.DeletedAt.IsZero() {
+		l.DeletedAt, changed = time.Time{}, append(changed, "status")
+	}
+	if e.Code.Given && e.Code.Value != l.Code {
+		if err := rename(tx, l, e.Code.Value); err != nil {
+			return false, err
+		}
+		changed = append(changed, "code")
+	}
+	if len(changed) == 0 {
+		return false, nil
+	}
+	if err := l.checkWhole(changed, e.at); err != nil {
+		return false, err
+	}
+	if slices.ContainsFunc(changed, func(field string) bool { return slices.Contains(routingFields, field) }) {
+		if err := s.checkNoLoop(tx, l); err != nil {
+			return false, err
+		}
+	}
+	if slices.Contains(changed, "max_clicks") {
+		followLimit(tx, l, before.Behaviour().MaxClicks > 0, e.clicks[l.ID])
+	}
+	if dead := l.Details.Dead; dead != nil && !slices.Contains(l.Destinations(), dead.URL) {
+		l.Details.Dead = nil
+	}
+	l.UpdatedAt = e.at
+	remember(tx, &before, l, e.actor, changed)
+	tx.ReplaceLink(*l)
+	tx.Record(l.change(change.LinkEdited, e.actor, changed))
+	return true, nil
+}
+
+// routingFields are those whose change can close a loop.
+var routingFields = []string{"url", "code", "status", "expired_url", "rules", "variants", "forward_path"}
 
 func rename(tx Tx, l *Link, to string) error {
 	aliases := slices.DeleteFunc(slices.Clone(l.Details.Aliases), func(alias string) bool { return alias == to })
@@ -86,10 +138,16 @@ func (s *Service) Delete(ctx context.Context, caller access.Caller, at Address) 
 		if !found || !l.DeletedAt.IsZero() {
 			return notFound(at.Code)
 		}
-		l.DeletedAt = stamp.Now()
-		l.UpdatedAt = l.DeletedAt
-		tx.ReplaceLink(l)
-		tx.Record(l.change(change.LinkDeleted, caller.AccountID, nil))
+		remove(tx, l, caller.AccountID)
 		return nil
 	})
+}
+
+func remove(tx Tx, l Link, actor int64) {
+	before := l
+	l.DeletedAt = stamp.Now()
+	l.UpdatedAt = l.DeletedAt
+	remember(tx, &before, &l, actor, []string{"status"})
+	tx.ReplaceLink(l)
+	tx.Record(l.change(change.LinkDeleted, actor, nil))
 }

@@ -29,12 +29,32 @@ const (
 var ErrTooManyTags = fault.Field("tags", fmt.Sprintf("there are too many tags; the limit is %d", maxTags))
 
 // Fields are what an owner sets, at first or in an edit. A field that is given as its zero is cleared.
+// Revisions and jobs store them as JSON.
 type Fields struct {
-	URL, Code, Title, Description, Source, ExternalID optional.Value[string]
+	URL          optional.Value[string]    `json:"url,omitzero"`
+	Code         optional.Value[string]    `json:"code,omitzero"`
+	Title        optional.Value[string]    `json:"title,omitzero"`
+	Description  optional.Value[string]    `json:"description,omitzero"`
+	Source       optional.Value[string]    `json:"source,omitzero"`
+	ExternalID   optional.Value[string]    `json:"external_id,omitzero"`
+	Tags         optional.Value[[]string]  `json:"tags,omitzero"`
+	ExpiresAt    optional.Value[time.Time] `json:"expires_at,omitzero"`
+	ForwardQuery optional.Value[bool]      `json:"forward_query,omitzero"`
+	Paused       optional.Value[bool]      `json:"paused,omitzero"`
+	Archived     optional.Value[bool]      `json:"archived,omitzero"`
+	BehaviourFields
+	// Campaign holds values for some of CampaignNames, which are written into the URL.
+	Campaign map[string]string `json:"campaign,omitempty"`
+}
 
-	Tags         optional.Value[[]string]
-	ExpiresAt    optional.Value[time.Time]
-	ForwardQuery optional.Value[bool]
+// fields gives all that the link has.
+func (l *Link) fields() Fields {
+	return Fields{
+		URL: optional.Of(l.URL), Code: optional.Of(l.Code), Title: optional.Of(l.Title),
+		Description: optional.Of(l.Details.Description), Source: optional.Of(l.Source), ExternalID: optional.Of(l.ExternalID),
+		Tags: optional.Of(l.Details.Tags), ExpiresAt: optional.Of(l.ExpiresAt), ForwardQuery: optional.Of(!l.Flags.Has(IgnoresQuery)),
+		Paused: optional.Of(l.Flags.Has(Paused)), Archived: optional.Of(l.Flags.Has(Archived)), BehaviourFields: l.Behaviour().fields(),
+	}
 }
 
 // clean checks the given fields, and returns them as they are stored.
@@ -64,6 +84,8 @@ func (s *Service) clean(f Fields, home *domain.Domain, now time.Time) (_ Fields,
 		text.Paragraphs("description", f.Description.Value, maxDescription),
 		text.Line("source", f.Source.Value, maxSource),
 		text.Line("external_id", f.ExternalID.Value, maxExternalID),
+		checkCampaign(f.Campaign),
+		f.BehaviourFields.clean(p),
 	} {
 		if err != nil {
 			return f, err
@@ -125,27 +147,29 @@ func (p *Policy) checkExpiry(at, now time.Time) error {
 	case p.MaxExpiry > 0 && (at.IsZero() || at.After(latest)):
 		return fault.Field("expires_at",
 			"on this server a link must expire by "+latest.Format(time.RFC3339)+", the maximum expiry")
-	case !at.IsZero() && (at.Unix() <= 0 || at.Year() > 9999):
+	case !storable(at):
 		return fault.Field("expires_at", "expires_at must lie after the start of 1970 and before the year 10000; null is never")
 	}
 	return nil
 }
 
+// storable also holds for the zero time.
+func storable(at time.Time) bool { return at.IsZero() || at.Unix() > 0 && at.Year() <= 9999 }
+
 // applyTo sets all but the code, and names the fields that it changed.
-func (f *Fields) applyTo(l *Link) (changed []string) {
-	setText := func(name string, field *string, given optional.Value[string]) {
-		if given.Given && given.Value != *field {
-			*field, changed = given.Value, append(changed, name)
-		}
+func (f *Fields) applyTo(l *Link) (changed []string, err error) {
+	url, err := withCampaign(f.URL.Or(l.URL), f.Campaign)
+	if err != nil {
+		return nil, err
 	}
-	setText("url", &l.URL, f.URL)
+	set(&changed, "url", &l.URL, optional.Of(url))
 	if f.Title.Given && f.Title.Value != l.Title {
 		l.Flags.set(TitleFound, false)
 	}
-	setText("title", &l.Title, f.Title)
-	setText("description", &l.Details.Description, f.Description)
-	setText("source", &l.Source, f.Source)
-	setText("external_id", &l.ExternalID, f.ExternalID)
+	set(&changed, "title", &l.Title, f.Title)
+	set(&changed, "description", &l.Details.Description, f.Description)
+	set(&changed, "source", &l.Source, f.Source)
+	set(&changed, "external_id", &l.ExternalID, f.ExternalID)
 	if f.Tags.Given && !slices.Equal(f.Tags.Value, l.Details.Tags) {
 		l.Details.Tags, changed = f.Tags.Value, append(changed, "tags")
 	}
@@ -153,9 +177,21 @@ func (f *Fields) applyTo(l *Link) (changed []string) {
 		l.ExpiresAt, changed = f.ExpiresAt.Value, append(changed, "expires_at")
 		l.Flags.set(ExpiresByDefault, false)
 	}
-	if f.ForwardQuery.Given && f.ForwardQuery.Value == l.Flags.Has(IgnoresQuery) {
-		l.Flags.set(IgnoresQuery, !f.ForwardQuery.Value)
-		changed = append(changed, "forward_query")
+	setFlag := func(name string, flag Flags, given, on bool) {
+		if given && on != l.Flags.Has(flag) {
+			l.Flags.set(flag, on)
+			changed = append(changed, name)
+		}
 	}
-	return changed
+	setFlag("forward_query", IgnoresQuery, f.ForwardQuery.Given, !f.ForwardQuery.Value)
+	setFlag("paused", Paused, f.Paused.Given, f.Paused.Value)
+	setFlag("archived", Archived, f.Archived.Given, f.Archived.Value)
+	f.BehaviourFields.applyTo(l, &changed)
+	return changed, nil
+}
+
+func set[T comparable](changed *[]string, name string, field *T, given optional.Value[T]) {
+	if given.Given && given.Value != *field {
+		*field, *changed = given.Value, append(*changed, name)
+	}
 }

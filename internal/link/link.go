@@ -33,6 +33,11 @@ const (
 	Hashed
 	// TitleFound says that the title was looked up, and not given by an owner.
 	TitleFound
+	// Paused stops the link. Archived only takes it off the list.
+	Paused
+	Archived
+	// UsedUp says that the limit of clicks has been reached.
+	UsedUp
 )
 
 func (f Flags) Has(flag Flags) bool { return f&flag != 0 }
@@ -54,33 +59,16 @@ type Details struct {
 	Length   int           `json:"length,omitzero"`
 	// Dead is set while the health checks find a destination dead.
 	Dead *Dead `json:"dead,omitzero"`
+	// Behaviour is nil for a plain link.
+	Behaviour *Behaviour `json:"behaviour,omitzero"`
+	// Revision is the number of the latest revision, or 0 before the first edit.
+	Revision int64 `json:"revision,omitzero"`
 }
 
 type Dead struct {
 	URL   string    `json:"url"`
 	Cause string    `json:"cause"`
 	Since time.Time `json:"since"`
-}
-
-// Destinations lists every URL that the link can lead to, its own first.
-func (l *Link) Destinations() []string { return []string{l.URL} }
-
-type Status string
-
-const (
-	Active  Status = "active"
-	Expired Status = "expired"
-	Deleted Status = "deleted"
-)
-
-func (l *Link) Status(now time.Time) Status {
-	switch {
-	case !l.DeletedAt.IsZero():
-		return Deleted
-	case !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt):
-		return Expired
-	}
-	return Active
 }
 
 func (l *Link) codes() []string { return append([]string{l.Code}, l.Details.Aliases...) }
@@ -111,12 +99,17 @@ type Store interface {
 	ScanLinks(ctx context.Context, s Scan) ([]Found, error)
 	// LinkIDs returns the space's links that have the tag and the external ID, of which one may be empty.
 	LinkIDs(ctx context.Context, spaceID int64, tag, externalID string) ([]int64, error)
+	// SpentClicks leaves out the links that have never had a limit.
+	SpentClicks(ctx context.Context, linkIDs []int64) (map[int64]int64, error)
+	// Revisions returns a link's revisions with lower numbers, newest first.
+	Revisions(ctx context.Context, linkID, below int64, limit int) ([]Revision, error)
 }
 
 type Prefetch interface {
 	WantLink(id int64)
 	WantClaim(domainID int64, code string)
 	WantReusable(digest int64)
+	WantSpent(linkID int64)
 }
 
 // Tx reads lock what they find. After a failed read it finds nothing, and the transaction will not commit.
@@ -137,4 +130,9 @@ type Tx interface {
 	// Reusable is the link last made with reuse on for a digest. Its uniqueness settles races between processes.
 	Reusable(digest int64) (linkID int64, found bool)
 	PutReusable(digest, linkID int64)
+	// Spent counts the clicks that were set against the link's limit.
+	Spent(linkID int64) int64
+	PutSpent(linkID, clicks int64)
+	AddRevision(Revision)
+	RemoveRevision(linkID, number int64)
 }

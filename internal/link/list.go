@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/access"
-	"github.com/jaunt/jaunt/internal/code"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/page"
 	"github.com/jaunt/jaunt/internal/text"
@@ -20,16 +18,12 @@ const (
 	// A search that has read for this long returns what it has, with a cursor to go on from.
 	searchTime   = 3 * time.Second
 	maxScanBatch = 4096
-	maxQuery     = 1024
 )
 
-// Query selects links of one space. Empty filters select all, except that deleted links must be asked for.
+// Query selects links of one space.
 type Query struct {
 	Space access.SpaceRef
-	// Text holds words that must all occur in the link, in any case.
-	Text                            string
-	Domain, Tag, Source, ExternalID string
-	Status                          Status
+	Filter
 	// Sort is an Order, after "-" for descending. The default is newest first.
 	Sort string
 	Page page.Request
@@ -83,7 +77,7 @@ func (s *Service) List(ctx context.Context, caller access.Caller, q Query) (resu
 	if err != nil {
 		return result, err
 	}
-	matches, err := s.matcher(&q)
+	matches, err := s.matcher(&q.Filter)
 	if err != nil {
 		return result, err
 	}
@@ -126,13 +120,6 @@ func (q *Query) scan(spaceID int64) (scan Scan, limit int, err error) {
 		return scan, 0, fault.Field("sort", fmt.Sprintf(
 			`sort must be created_at, clicks or code, after "-" for descending, not %q`, text.Excerpt(q.Sort)))
 	}
-	if !slices.Contains([]Status{"", Active, Expired, Deleted}, q.Status) {
-		return scan, 0, fault.Field("status", fmt.Sprintf(
-			"status must be active, expired or deleted, not %q", text.Excerpt(string(q.Status))))
-	}
-	if err := cmp.Or(text.Line("q", q.Text, maxQuery), checkLabels(q.Tag, q.ExternalID)); err != nil {
-		return scan, 0, err
-	}
 	at := cursor{Sort: q.Sort}
 	if limit, err = page.Open(q.Page, &at); err != nil {
 		return scan, 0, err
@@ -140,49 +127,9 @@ func (q *Query) scan(spaceID int64) (scan Scan, limit int, err error) {
 	if at.Sort != q.Sort || strings.ContainsRune(at.After.Text, 0) {
 		return scan, 0, page.ErrCursor
 	}
-	scan = Scan{
-		SpaceID: spaceID, ExternalID: q.ExternalID, Deleted: q.Status == Deleted,
-		Order: Order(order), Descending: descending, After: at.After, Limit: limit + 1,
-	}
-	if !scan.Deleted {
-		scan.Tag = normalTag(q.Tag)
-	}
+	scan = q.indexed(spaceID)
+	scan.Order, scan.Descending, scan.After, scan.Limit = Order(order), descending, at.After, limit+1
 	return scan, limit, nil
-}
-
-func checkLabels(tag, externalID string) error {
-	return cmp.Or(text.Line("tag", tag, maxTag), text.Line("external_id", externalID, maxExternalID))
-}
-
-// matcher applies the filters that have no index. Searching here, not in SQL, folds case alike on every engine.
-func (s *Service) matcher(q *Query) (func(*Link, time.Time) bool, error) {
-	home, err := s.Domains.Named(q.Domain)
-	if err != nil {
-		return nil, err
-	}
-	tag := normalTag(q.Tag)
-	words := strings.Fields(q.Text)
-	for i, word := range words {
-		// A pasted short URL finds its link.
-		if own, path := s.locate(word); own != nil {
-			word = path
-		}
-		words[i] = code.Fold(word)
-	}
-	return func(l *Link, now time.Time) bool {
-		return (q.Domain == "" || l.DomainID == home.ID) && (q.Source == "" || l.Source == q.Source) &&
-			(q.Status == "" || l.Status(now) == q.Status) && (tag == "" || slices.Contains(l.Details.Tags, tag)) &&
-			(len(words) == 0 || l.holdsAll(words))
-	}, nil
-}
-
-func (l *Link) holdsAll(foldedWords []string) bool {
-	parts := []string{l.Code, l.URL, l.Title, l.Details.Description, l.ExternalID}
-	if decoded, err := url.PathUnescape(l.URL); err == nil && decoded != l.URL {
-		parts = append(parts, decoded)
-	}
-	searched := code.Fold(strings.Join(slices.Concat(parts, l.Details.Tags, l.Details.Aliases), "\n"))
-	return !slices.ContainsFunc(foldedWords, func(word string) bool { return !strings.Contains(searched, word) })
 }
 
 // Labelled returns the IDs of a space's links with the tag and the external ID, of which one may be empty.

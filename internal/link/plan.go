@@ -58,7 +58,9 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft
 		}
 		if p.refusal == nil {
 			p.link = Link{SpaceID: spaces[d.Space], Creator: caller.AccountID, CreatedAt: now, UpdatedAt: now}
-			p.refusal = s.fill(p, d)
+			if p.refusal = s.fill(ctx, p, d); !fault.Settled(p.refusal) {
+				return nil, p.refusal
+			}
 			p.digest = p.link.Digest()
 		}
 		reusing = reusing || p.reuse
@@ -69,7 +71,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft
 	return plans, nil
 }
 
-func (s *Service) fill(p *plan, d *Draft) error {
+func (s *Service) fill(ctx context.Context, p *plan, d *Draft) error {
 	if !d.URL.Given {
 		return fault.Field("url", "url is required")
 	}
@@ -85,14 +87,38 @@ func (s *Service) fill(p *plan, d *Draft) error {
 	if err != nil {
 		return err
 	}
-	fields.applyTo(l)
+	if err := p.chooseCode(d); err != nil {
+		return err
+	}
+	saltOf := randomSalt
+	if p.reuse {
+		saltOf = func() salt { return s.reuseSalt(l.SpaceID, fields.URL.Value) }
+	}
+	if err := s.hashPassword(ctx, &fields, saltOf); err != nil {
+		return err
+	}
+	changed, err := fields.applyTo(l)
+	if err != nil {
+		return err
+	}
 	l.DomainID, l.Code = home.ID, fields.Code.Value
 	if !fields.ExpiresAt.Given && s.Policy.DefaultExpiry > 0 {
-		// Rounding up keeps the date short, and a brief expiry from being shorter still.
-		l.ExpiresAt = l.CreatedAt.Add(s.Policy.DefaultExpiry + time.Second - 1).Truncate(time.Second)
+		l.ExpiresAt = s.Policy.defaultExpiry(l.CreatedAt, fields.StartsAt.Value)
 		l.Flags.set(ExpiresByDefault, true)
 	}
-	return p.chooseCode(d)
+	return l.checkWhole(changed, l.CreatedAt)
+}
+
+// defaultExpiry counts from a link's start, if that is still to come.
+func (p *Policy) defaultExpiry(now, start time.Time) time.Time {
+	at := now.Add(p.DefaultExpiry)
+	if later := start.Add(p.DefaultExpiry); later.After(at) && storable(later.Add(time.Second)) {
+		if at = later; p.MaxExpiry > 0 && at.After(now.Add(p.MaxExpiry)) {
+			at = now.Add(p.MaxExpiry)
+		}
+	}
+	// Rounding up keeps the date short, and a brief expiry from being shorter still.
+	return at.Add(time.Second - 1).Truncate(time.Second)
 }
 
 func (p *plan) chooseCode(d *Draft) (err error) {

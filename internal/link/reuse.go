@@ -41,6 +41,13 @@ func (l *Link) fingerprint(withFormat bool) []byte {
 	if l.Flags.Has(IgnoresQuery) {
 		add('q', "ignored")
 	}
+	add('b', l.Behaviour().encoded())
+	if l.Flags.Has(Paused) {
+		add('p', "paused")
+	}
+	if l.Flags.Has(Archived) {
+		add('r', "archived")
+	}
 	// Two links with the default expiry are alike, although they were made at different times.
 	if l.Flags.Has(ExpiresByDefault) {
 		add('e', "default")
@@ -61,5 +68,6 @@ func (l *Link) fingerprint(withFormat bool) []byte {
 
 // standsFor reports whether l is live and can be given in place of the wanted link.
 func (l *Link) standsFor(wanted *Link, withFormat bool, now time.Time) bool {
-	return l.Status(now) == Active && slices.Equal(l.fingerprint(withFormat), wanted.fingerprint(withFormat))
+	ended := l.Flags.Has(UsedUp) || !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt)
+	return l.DeletedAt.IsZero() && !ended && slices.Equal(l.fingerprint(withFormat), wanted.fingerprint(withFormat))
 }

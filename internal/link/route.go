@@ -1,14 +1,15 @@
 package link
 
-import "time"
-
 // Route is what a redirect needs to know of a code.
 type Route struct {
 	Code, URL, Source string
 	LinkID, SpaceID   int64
 	// ExpiresAt is in microseconds since 1970, or 0 for never.
-	ExpiresAt                     int64
-	Custom, Deleted, ForwardQuery bool
+	ExpiresAt int64
+	// Smart is nil for a plain link.
+	Smart *Smart
+
+	Custom, Deleted, Paused, UsedUp, ForwardQuery bool
 }
 
 // Route returns the way to the link by one of its codes.
@@ -16,15 +17,12 @@ func (l *Link) Route(code string, custom bool) Route {
 	r := Route{Code: code, LinkID: l.ID, SpaceID: l.SpaceID, Custom: custom, Deleted: !l.DeletedAt.IsZero()}
 	if !r.Deleted {
 		r.URL, r.Source, r.ForwardQuery = l.URL, l.Source, !l.Flags.Has(IgnoresQuery)
+		r.Paused, r.UsedUp, r.Smart = l.Flags.Has(Paused), l.Flags.Has(UsedUp), l.smart()
 	}
 	if !l.ExpiresAt.IsZero() {
 		r.ExpiresAt = l.ExpiresAt.UnixMicro()
 	}
 	return r
-}
-
-func (r *Route) Expired(now time.Time) bool {
-	return r.ExpiresAt != 0 && now.UnixMicro() >= r.ExpiresAt
 }
 
 // Exact picks the route with that very code among routes whose codes fold alike.

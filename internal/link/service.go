@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/jaunt/jaunt/internal/destination"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/password"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/text"
 )
@@ -30,6 +32,8 @@ type Policy struct {
 	DefaultExpiry, MaxExpiry time.Duration
 	// Schemes narrows the schemes of destinations, unless it is empty.
 	Schemes []string
+	// KnowsCities says that the server may have the regions and cities of addresses.
+	KnowsCities bool
 }
 
 type Service struct {
@@ -40,6 +44,9 @@ type Service struct {
 	Codes    *code.Generator
 	Counters Counters
 	Policy   Policy
+
+	Passwords *password.Hasher
+	Audience  *Audience
 }
 
 // Address names a link by its code or an alias. An empty Domain is the default one.
@@ -51,7 +58,9 @@ type View struct {
 	Domain, ShortURL string
 	Status           Status
 	Clicks           int64
-	Warnings         []string
+	// ClicksLeft is for a link with a limit.
+	ClicksLeft int64
+	Warnings   []string
 }
 
 func (s *Service) Get(ctx context.Context, caller access.Caller, at Address) (View, error) {
@@ -66,6 +75,10 @@ func (s *Service) Get(ctx context.Context, caller access.Caller, at Address) (Vi
 // Find returns a link that is not deleted, if the caller has the role in its space. Outsiders cannot tell another
 // space's link from none.
 func (s *Service) Find(ctx context.Context, caller access.Caller, at Address, need access.Role) (Link, error) {
+	return s.find(ctx, caller, at, need, false)
+}
+
+func (s *Service) find(ctx context.Context, caller access.Caller, at Address, need access.Role, evenDeleted bool) (Link, error) {
 	home, err := s.Domains.Named(at.Domain)
 	if !fault.Settled(err) {
 		return Link{}, err
@@ -79,7 +92,7 @@ func (s *Service) Find(ctx context.Context, caller access.Caller, at Address, ne
 	if err != nil {
 		return Link{}, err
 	}
-	if !found || !l.DeletedAt.IsZero() {
+	if !found || !evenDeleted && !l.DeletedAt.IsZero() {
 		return Link{}, notFound(at.Code)
 	}
 	if _, err = s.Guard.Enter(ctx, caller, access.SpaceRef{ID: l.SpaceID}, need); fault.Is(err, fault.NotFound) {
@@ -89,13 +102,18 @@ func (s *Service) Find(ctx context.Context, caller access.Caller, at Address, ne
 }
 
 func (s *Service) view(l Link, now time.Time) View {
-	v := View{Link: l, Status: l.Status(now)}
+	v := View{Link: l, Status: l.Status(now), ClicksLeft: l.Behaviour().MaxClicks}
 	if home := s.Domains.ByID(l.DomainID); home != nil {
 		v.Domain, v.ShortURL = home.Host, home.ShortURL(l.Code)
 	}
 	if len(l.URL) > destination.WarnBytes {
 		v.Warnings = []string{fmt.Sprintf("the destination has %d bytes; above %d, some proxies fail to pass a redirect on",
 			len(l.URL), destination.WarnBytes)}
+	}
+	for i, r := range l.Behaviour().Rules {
+		if !s.Policy.KnowsCities && r.NeedsCities() {
+			v.Warnings = append(v.Warnings, fmt.Sprintf("rules.%d matches nobody: this server knows regions and cities only with --geoip", i))
+		}
 	}
 	return v
 }
@@ -112,7 +130,7 @@ func (s *Service) addClicks(ctx context.Context, views ...*View) error {
 	for _, v := range views {
 		v.Clicks = counts[v.ID].Clicks
 	}
-	return err
+	return cmp.Or(err, s.addClicksLeft(ctx, views))
 }
 
 func notFound(code string) error {

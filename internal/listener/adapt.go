@@ -15,6 +15,11 @@ var wrongMethod = func() *Response {
 	return resp
 }()
 
+// RefuseMethod answers as Adapt does to a method other than GET and HEAD.
+func RefuseMethod(resp *Response) {
+	resp.Status, resp.Header, resp.Body = wrongMethod.Status, wrongMethod.Header, wrongMethod.Body
+}
+
 // Adapt gives the handler's answers to requests that reached net/http. Routing is the caller's job, so Wants is
 // not asked. Methods other than GET and HEAD get 405.
 func Adapt(h FastHandler) http.Handler {

@@ -26,6 +26,9 @@ var (
 		"The people who run this service have stopped it.")
 	expiredPage = newPage(http.StatusGone, "This link has expired",
 		"It was meant to work for a limited time. Whoever gave it to you can renew it.")
+	usedUpPage = newPage(http.StatusGone, "This link has been used up",
+		"It could be opened only a limited number of times. Whoever gave it to you can renew it.")
+	pausedPage      = newPage(http.StatusNotFound, "This link is paused", "Its owner has stopped it for now. It may work again later.")
 	unavailablePage = newPage(http.StatusServiceUnavailable, "This link cannot be opened right now",
 		"The trouble is on our side. Please try again in a moment.", listener.Field{Name: "Retry-After", Value: "5"})
 )
@@ -51,3 +54,5 @@ func newPage(status int, title, text string, extra ...listener.Field) *page {
 func (p *page) answer(resp *listener.Response) {
 	resp.Status, resp.Header, resp.Body = p.status, p.header, p.body
 }
+
+func (p *page) gave(resp *listener.Response) bool { return bytes.Equal(resp.Body, p.body) }

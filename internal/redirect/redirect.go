@@ -1,10 +1,11 @@
-// Package redirect answers visitors. For a cached link it takes no global lock and allocates nothing.
+// Package redirect answers visitors. For a cached plain link it takes no global lock and allocates nothing.
 package redirect
 
 import (
 	"bytes"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -23,17 +24,19 @@ import (
 // scratchBytes holds an ordinary path and its cache key. Longer ones allocate.
 const scratchBytes = 512
 
-var redirectHeader = []listener.Field{{Name: "Cache-Control", Value: "no-store"}}
+var neverStored = []listener.Field{{Name: "Cache-Control", Value: "no-store"}}
 
 type Handler struct {
 	Domains   *domain.Directory
 	Routes    *cache.Routes
 	Standings *cache.Standings
 	// CatchUp is nil on a single node.
-	CatchUp change.CatchUp
-	Clicks  *click.Pipeline
-	Trust   *proxy.Trust
-	Log     *slog.Logger
+	CatchUp  change.CatchUp
+	Clicks   *click.Pipeline
+	Trust    *proxy.Trust
+	Gates    Gates
+	Audience *link.Audience
+	Log      *slog.Logger
 
 	missLog
 	outageWarning, proxyWarning rarely.Gate
@@ -62,92 +65,80 @@ func withoutPrefix(path []byte, home *domain.Domain) []byte {
 	return path
 }
 
-func (h *Handler) Answer(req *listener.Request, resp *listener.Response) {
+// visit is a request, and the link that it asks for.
+type visit struct {
+	*listener.Request
+	home  *domain.Domain
+	route *link.Route
+	// restOfPath is what follows the code of a link that forwards it.
+	restOfPath string
+	// peeking says that the code came with a "+", which asks where the link leads.
+	peeking bool
+	// posted is the request, if its method is neither GET nor HEAD.
+	posted *http.Request
+}
+
+func (h *Handler) Answer(req *listener.Request, resp *listener.Response) { h.answer(req, nil, resp) }
+
+func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *listener.Response) {
 	req.Scratch = slices.Grow(req.Scratch[:0], scratchBytes)
 	decoded, valid := code.AppendDecoded(req.Scratch, req.Path[1:])
-	home, route, err := h.findLatest(req, decoded)
-	path := withoutPrefix(decoded, home)
+	v := visit{Request: req, posted: posted}
+	err := h.findLatest(&v, decoded)
+	path := withoutPrefix(decoded, v.home)
 	var banned, reclaimed bool
-	if route != nil {
-		banned, reclaimed = h.Standings.Of(route.SpaceID)
+	if v.route != nil {
+		banned, reclaimed = h.Standings.Of(v.route.SpaceID)
 	}
 	switch {
 	case err != nil:
-		if h.outageWarning.Open(req.Now, 10*time.Second) {
-			h.Log.Error("cannot look up links that are not cached", "error", err)
-		}
-		unavailablePage.answer(resp)
-	case route == nil && valid && (len(path) == 0 || string(path)+"/" == home.Prefix):
-		h.noteMiss(req, home, nil)
-		answerAtRoot(home, resp)
-	case route == nil:
-		h.noteMiss(req, home, req.Path[1:])
-		answerNotFound(home, resp)
-	case route.Deleted, reclaimed:
+		h.answerOutage(req, "cannot look up links that are not cached", err, resp)
+	case posted != nil && !takesMethod(v.route, posted.Method):
+		listener.RefuseMethod(resp)
+	case v.route == nil && valid && (len(path) == 0 || string(path)+"/" == v.home.Prefix):
+		h.noteMiss(req, v.home, nil)
+		answerAtRoot(v.home, resp)
+	case v.route == nil:
+		h.noteMiss(req, v.home, req.Path[1:])
+		answerNotFound(v.home, resp)
+	case v.route.Deleted, reclaimed:
 		deletedPage.answer(resp)
 	case banned:
 		bannedPage.answer(resp)
-	case route.Expired(req.Now):
-		answerExpired(home, resp)
 	default:
-		resp.Status, resp.Header = http.StatusFound, redirectHeader
-		if route.ForwardQuery {
-			resp.Location = destination.AppendForwarded(resp.Location, route.URL, req.Query)
-		} else {
-			resp.Location = append(resp.Location, route.URL...)
-		}
-		if !req.Head && !req.Prefetch {
-			h.count(req, home, route, resp.Location)
-		}
+		v.peeking = v.restOfPath == "" && path[len(path)-1] == '+'
+		h.answerLink(&v, resp)
 	}
 }
 
-// findLatest believes that a code is absent, and so may stand for a similar one, only after hearing from the other
-// nodes. If they cannot be heard, a similar link that is cached still redirects.
-func (h *Handler) findLatest(req *listener.Request, decoded []byte) (*domain.Domain, *link.Route, error) {
-	for heard := h.CatchUp == nil; ; heard = true {
-		// The domain may be as new as the code.
-		home := h.Domains.Serving(req.Host)
-		path := withoutPrefix(decoded, home)
-		at := cache.Lookup{DomainID: home.ID, Now: req.Now, Stripe: req.Stripe, Scratch: path[len(path):]}
-		route, err := h.find(&at, path)
-		if heard || err != nil || len(path) == 0 || route != nil && route.Code == string(path) && !route.Deleted {
-			return home, route, err
-		}
-		if err := h.CatchUp(); err != nil && route == nil {
-			return home, nil, err
-		}
+func (h *Handler) answerLink(v *visit, resp *listener.Response) {
+	switch status := v.route.Status(v.Now); {
+	case status == link.Scheduled:
+		answerNotFound(v.home, resp)
+	case status == link.StatusPaused:
+		pausedPage.answer(resp)
+	case status.Ended():
+		answerEnded(v, status, resp)
+	case v.peeking:
+		h.answerPeek(v, resp)
+	case v.route.Smart != nil:
+		h.answerSmart(v, resp)
+	default:
+		query, _ := link.CutScanMarker(v.Query)
+		resp.Status, resp.Header = http.StatusFound, neverStored
+		resp.Location = v.route.AppendLocation(resp.Location, v.route.URL, "", query)
+		h.count(v, resp.Location, "")
 	}
 }
 
-// find looks for the code as it stands, then without what prose leaves on its end, then in any case.
-func (h *Handler) find(at *cache.Lookup, path []byte) (*link.Route, error) {
-	whole, err := h.alike(at, path)
-	if route := link.Exact(whole, path); route != nil || err != nil {
-		return route, err
+func (h *Handler) answerOutage(req *listener.Request, message string, cause error, resp *listener.Response) {
+	if h.outageWarning.Open(req.Now, 10*time.Second) {
+		h.Log.Error(message, "error", cause)
 	}
-	var trimmed []link.Route
-	if shorter := code.TrimTrailing(path); len(shorter) < len(path) {
-		trimmed, err = h.alike(at, shorter)
-		if route := link.Exact(trimmed, shorter); route != nil || err != nil {
-			return route, err
-		}
-	}
-	if slices.ContainsFunc(whole, func(r link.Route) bool { return r.Custom }) {
-		return link.OnlyCustom(whole), nil
-	}
-	return link.OnlyCustom(trimmed), nil
+	unavailablePage.answer(resp)
 }
 
-func (h *Handler) alike(at *cache.Lookup, text []byte) ([]link.Route, error) {
-	// No code is like that, and some engines would fail the query.
-	if len(text) == 0 || len(text) > code.MaxBytes || bytes.IndexByte(text, 0) >= 0 {
-		return nil, nil
-	}
-	return h.Routes.Find(at, text)
-}
-
-func (h *Handler) count(req *listener.Request, home *domain.Domain, route *link.Route, location []byte) {
+func (h *Handler) addressOf(req *listener.Request) netip.Addr {
 	address, ignored := h.Trust.Visitor(req.Peer, proxy.Headers{
 		ForwardedFor: req.ForwardedFor, Forwarded: req.Forwarded, RealIP: req.RealIP, CloudflareIP: req.CloudflareIP,
 	})
@@ -155,9 +146,21 @@ func (h *Handler) count(req *listener.Request, home *domain.Domain, route *link.
 		h.Log.Warn("forwarding headers came from an address that is not a trusted proxy, and were ignored; " +
 			"if Jaunt is behind a proxy, name it in trusted-proxies, or all visitors will count as one")
 	}
-	h.Clicks.Record(req.Stripe, &click.Visit{
-		At: req.Now, LinkID: route.LinkID, SpaceID: route.SpaceID, DomainID: home.ID, Address: address,
-		UserAgent: req.UserAgent, Referrer: req.Referer, AcceptLanguage: req.AcceptLanguage,
-		Campaign: destination.AppendCampaign(req.Scratch, location), Source: route.Source,
+	return address
+}
+
+// count records a click, unless the request only looks ahead.
+func (h *Handler) count(v *visit, location []byte, variant string) {
+	if v.Head || v.Prefetch {
+		return
+	}
+	source := v.route.Source
+	if _, scanned := link.CutScanMarker(v.Query); scanned {
+		source = link.ScanMarker
+	}
+	h.Clicks.Record(v.Stripe, &click.Visit{
+		At: v.Now, LinkID: v.route.LinkID, SpaceID: v.route.SpaceID, DomainID: v.home.ID, Address: h.addressOf(v.Request),
+		UserAgent: v.UserAgent, Referrer: v.Referer, AcceptLanguage: v.AcceptLanguage,
+		Campaign: destination.AppendCampaign(v.Scratch, location), Source: source, Variant: variant,
 	})
 }

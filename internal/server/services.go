@@ -3,14 +3,19 @@ package server
 import (
 	"context"
 	"fmt"
+	"runtime"
+	"sync"
 
+	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/account"
+	"github.com/jaunt/jaunt/internal/agent"
 	"github.com/jaunt/jaunt/internal/api"
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/cache"
 	"github.com/jaunt/jaunt/internal/code"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/name"
+	"github.com/jaunt/jaunt/internal/password"
 	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/redirect"
 	"github.com/jaunt/jaunt/internal/sequence"
@@ -43,7 +48,7 @@ func (s *Server) openCaches(ctx context.Context) error {
 	return s.standings.Load(ctx)
 }
 
-func (s *Server) buildServices(context.Context) error {
+func (s *Server) buildServices(ctx context.Context) error {
 	codes, err := code.NewGenerator(s.secrets.Codes)
 	if err != nil {
 		return err
@@ -51,7 +56,12 @@ func (s *Server) buildServices(context.Context) error {
 	spaces := &space.Service{Store: s.store, Memory: s.spaces, Accounts: s.spaces, IDs: s.ids}
 	links := &link.Service{
 		Store: s.store, Guard: spaces, Domains: s.domains, IDs: s.ids, Codes: codes, Counters: s.clicks,
-		Policy: link.Policy{DefaultExpiry: s.settings.DefaultExpiry, MaxExpiry: s.settings.MaxExpiry, Schemes: s.settings.Schemes},
+		Policy: link.Policy{
+			DefaultExpiry: s.settings.DefaultExpiry, MaxExpiry: s.settings.MaxExpiry, Schemes: s.settings.Schemes,
+			KnowsCities: len(s.settings.GeoIP) > 0,
+		},
+		Passwords: password.NewHasher(s.budget.passwords, runtime.GOMAXPROCS(0)/2),
+		Audience:  &link.Audience{Agents: agent.NewClassifier(), Places: s.places, Key: s.secrets.Visitors},
 	}
 	s.services = api.Services{
 		Keys:      &apikey.Service{Store: s.store, Memory: s.keys, Accounts: s.spaces, Spaces: spaces, IDs: s.ids},
@@ -60,8 +70,10 @@ func (s *Server) buildServices(context.Context) error {
 		Names:     &name.Service{Store: s.store, IDs: s.ids},
 		Spaces:    spaces,
 		Links:     links,
+		Jobs:      link.NewJobs(links, s.store, s.log),
 		Status:    s.status,
 	}
+	s.runUntilStop(ctx, s.services.Jobs.Run)
 	return nil
 }
 
@@ -70,9 +82,31 @@ func (s *Server) buildVisitors(context.Context) error {
 	if err != nil {
 		return fmt.Errorf("trusted-proxies: %w", err)
 	}
+	links := s.services.Links
 	s.visitors = &redirect.Handler{
 		Domains: s.domains, Routes: s.routes, Standings: s.standings, CatchUp: s.store.CatchUp(),
-		Clicks: s.clicks, Trust: trust, Log: s.log,
+		Clicks: s.clicks, Trust: trust, Audience: links.Audience, Log: s.log,
+		Gates: redirect.Gates{Passwords: password.NewGuard(links.Passwords), Member: s.checkMember, Spend: links.Spend},
 	}
 	return nil
+}
+
+func (s *Server) checkMember(ctx context.Context, key string, spaceID int64) error {
+	caller, err := s.services.Keys.Authenticate(ctx, key)
+	if err == nil {
+		_, err = s.services.Spaces.Enter(ctx, caller, access.SpaceRef{ID: spaceID}, access.Viewer)
+	}
+	return err
+}
+
+// runUntilStop runs work in the background. A stop ends its context, and waits for it.
+func (s *Server) runUntilStop(ctx context.Context, work func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	s.onStop(func() error {
+		cancel()
+		running.Wait()
+		return nil
+	})
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"slices"
@@ -13,12 +14,23 @@ import (
 const rowsPerRead = 8192
 
 // routeRows reads only what a redirect needs of a link.
-var routeRows = newTable("links", "id", "space_id domain_id flags expires_at deleted_at code source url",
+var routeRows = newTable("links", "id", "space_id domain_id flags expires_at deleted_at code external_id source url details",
 	linkRows.key,
 	func(l *link.Link, f []any) []any {
 		return append(f, &l.ID, &l.SpaceID, &l.DomainID, (*int64)(&l.Flags),
-			(*micros)(&l.ExpiresAt), (*micros)(&l.DeletedAt), &l.Code, &l.Source, &l.URL)
+			(*micros)(&l.ExpiresAt), (*micros)(&l.DeletedAt), &l.Code, &l.ExternalID, &l.Source, &l.URL, behaviourOnly{&l.Details})
 	})
+
+// behaviourOnly spares the decoder for the details of a plain link, which a redirect does not need.
+type behaviourOnly struct{ details *link.Details }
+
+func (b behaviourOnly) Scan(stored any) error {
+	encoded, err := scanText(stored)
+	if err != nil || !bytes.Contains(encoded, []byte(`"behaviour":`)) {
+		return err
+	}
+	return asJSON(b.details).Scan(encoded)
+}
 
 // Routes returns the routes of all codes that fold alike. Each of its two reads stays within one shard.
 func (s *Store) Routes(ctx context.Context, domainID int64, folded string) (routes []link.Route, err error) {

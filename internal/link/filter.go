@@ -1,0 +1,101 @@
+package link
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/code"
+	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/text"
+)
+
+const (
+	maxQuery = 1024
+	// AnyStatus selects all links that are not deleted.
+	AnyStatus Status = "all"
+)
+
+// Filter selects links. An empty one selects all but the archived and the deleted. Jobs store it as JSON.
+type Filter struct {
+	// Text holds words that must all occur in the link, in any case.
+	Text       string `json:"q,omitzero"`
+	Domain     string `json:"domain,omitzero"`
+	Tag        string `json:"tag,omitzero"`
+	Source     string `json:"source,omitzero"`
+	ExternalID string `json:"external_id,omitzero"`
+	Status     Status `json:"status,omitzero"`
+	Dead       bool   `json:"dead,omitzero"`
+}
+
+func (q *Filter) check() error {
+	if !slices.Contains([]Status{"", Active, Scheduled, StatusPaused, Expired, StatusUsedUp, StatusArchived, Deleted, AnyStatus}, q.Status) {
+		return fault.Field("status", fmt.Sprintf(
+			"status must be active, scheduled, paused, expired, used_up, archived, deleted or all, not %q", text.Excerpt(string(q.Status))))
+	}
+	return cmp.Or(text.Line("q", q.Text, maxQuery), checkLabels(q.Tag, q.ExternalID))
+}
+
+// indexed returns the part of the filter that the store applies.
+func (q *Filter) indexed(spaceID int64) Scan {
+	scan := Scan{SpaceID: spaceID, ExternalID: q.ExternalID, Deleted: q.Status == Deleted}
+	if !scan.Deleted {
+		scan.Tag = normalTag(q.Tag)
+	}
+	return scan
+}
+
+func (q *Filter) takesStatusOf(l *Link, now time.Time) bool {
+	switch status := l.Status(now); {
+	case status == Deleted || q.Status == Deleted:
+		return status == q.Status
+	case q.Status == AnyStatus:
+		return true
+	case l.Flags.Has(Archived):
+		return q.Status == StatusArchived
+	default:
+		return q.Status == "" || q.Status == status
+	}
+}
+
+func checkLabels(tag, externalID string) error {
+	return cmp.Or(text.Line("tag", tag, maxTag), text.Line("external_id", externalID, maxExternalID))
+}
+
+// matcher applies the whole filter. Searching here, not in SQL, folds case alike on every engine.
+func (s *Service) matcher(q *Filter) (func(*Link, time.Time) bool, error) {
+	if err := q.check(); err != nil {
+		return nil, err
+	}
+	home, err := s.Domains.Named(q.Domain)
+	if err != nil {
+		return nil, err
+	}
+	tag := normalTag(q.Tag)
+	words := strings.Fields(q.Text)
+	for i, word := range words {
+		// A pasted short URL finds its link.
+		if own, path := s.locate(word); own != nil {
+			word = path
+		}
+		words[i] = code.Fold(word)
+	}
+	return func(l *Link, now time.Time) bool {
+		return (q.Domain == "" || l.DomainID == home.ID) && (q.Source == "" || l.Source == q.Source) &&
+			q.takesStatusOf(l, now) && (!q.Dead || l.Details.Dead != nil) &&
+			(q.ExternalID == "" || l.ExternalID == q.ExternalID) && (tag == "" || slices.Contains(l.Details.Tags, tag)) &&
+			(len(words) == 0 || l.holdsAll(words))
+	}, nil
+}
+
+func (l *Link) holdsAll(foldedWords []string) bool {
+	parts := []string{l.Code, l.URL, l.Title, l.Details.Description, l.ExternalID}
+	if decoded, err := url.PathUnescape(l.URL); err == nil && decoded != l.URL {
+		parts = append(parts, decoded)
+	}
+	searched := code.Fold(strings.Join(slices.Concat(parts, l.Details.Tags, l.Details.Aliases), "\n"))
+	return !slices.ContainsFunc(foldedWords, func(word string) bool { return !strings.Contains(searched, word) })
+}

@@ -1,0 +1,93 @@
+package redirect
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/jaunt/jaunt/internal/cache"
+	"github.com/jaunt/jaunt/internal/code"
+	"github.com/jaunt/jaunt/internal/destination"
+	"github.com/jaunt/jaunt/internal/link"
+)
+
+// findLatest believes that a code is absent, and so may stand for a similar one, only after hearing from the other
+// nodes. If they cannot be heard, a similar link that is cached still redirects.
+func (h *Handler) findLatest(v *visit, decoded []byte) (err error) {
+	for heard := h.CatchUp == nil; ; heard = true {
+		// The domain may be as new as the code.
+		v.home, v.restOfPath = h.Domains.Serving(v.Host), ""
+		path := withoutPrefix(decoded, v.home)
+		at := cache.Lookup{DomainID: v.home.ID, Now: v.Now, Stripe: v.Stripe, Scratch: path[len(path):]}
+		v.route, err = h.find(&at, path)
+		exact := v.route != nil && v.route.Code == string(path) && !v.route.Deleted
+		if !exact && err == nil && bytes.IndexByte(v.Path[1:], '/') >= 0 {
+			err = h.findForwarding(v, &at)
+		}
+		if heard || err != nil || exact || len(v.Path) == 1 {
+			return err
+		}
+		if err := h.CatchUp(); err != nil && v.route == nil {
+			return err
+		}
+	}
+}
+
+// findForwarding looks for the longest start of the path that is a link which forwards the rest. That wins over a
+// code that only resembles the whole path, unless both are of one space.
+func (h *Handler) findForwarding(v *visit, at *cache.Lookup) error {
+	raw := string(v.Path[1:])
+	for prefix := range link.Prefixes(raw) {
+		decoded, _ := code.AppendDecoded(nil, []byte(prefix))
+		if strings.HasPrefix(v.home.Prefix, string(decoded)+"/") && strings.HasPrefix(raw, v.home.Prefix) {
+			return nil
+		}
+		decoded = withoutPrefix(decoded, v.home)
+		alike, err := h.alike(at, decoded)
+		if err != nil {
+			return err
+		}
+		route := link.Exact(alike, decoded)
+		if route == nil {
+			route = link.OnlyCustom(alike)
+		}
+		if route == nil || route.Smart == nil || !route.Smart.ForwardPath {
+			continue
+		}
+		rest := strings.TrimPrefix(raw, prefix)
+		if similar := v.route; destination.ClimbsOut(rest) ||
+			similar != nil && similar.SpaceID == route.SpaceID && similar.LinkID != route.LinkID {
+			return nil
+		}
+		v.route, v.restOfPath = route, rest
+		return nil
+	}
+	return nil
+}
+
+// find looks for the code as it stands, then without what prose leaves on its end, then in any case.
+func (h *Handler) find(at *cache.Lookup, path []byte) (*link.Route, error) {
+	whole, err := h.alike(at, path)
+	if route := link.Exact(whole, path); route != nil || err != nil {
+		return route, err
+	}
+	var trimmed []link.Route
+	if shorter := code.TrimTrailing(path); len(shorter) < len(path) {
+		trimmed, err = h.alike(at, shorter)
+		if route := link.Exact(trimmed, shorter); route != nil || err != nil {
+			return route, err
+		}
+	}
+	if slices.ContainsFunc(whole, func(r link.Route) bool { return r.Custom }) {
+		return link.OnlyCustom(whole), nil
+	}
+	return link.OnlyCustom(trimmed), nil
+}
+
+func (h *Handler) alike(at *cache.Lookup, text []byte) ([]link.Route, error) {
+	// No code is like that, and some engines would fail the query.
+	if len(text) == 0 || len(text) > code.MaxBytes || bytes.IndexByte(text, 0) >= 0 {
+		return nil, nil
+	}
+	return h.Routes.Find(at, text)
+}

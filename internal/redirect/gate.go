@@ -1,0 +1,112 @@
+package redirect
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/password"
+)
+
+// Gates are the checks of guarded links.
+type Gates struct {
+	Passwords *password.Guard
+	// Member refuses a key that may not read the space's links.
+	Member func(ctx context.Context, key string, spaceID int64) error
+	Spend  func(ctx context.Context, linkID int64) (granted bool, err error)
+}
+
+// admit reports whether the visitor gets the destination of a guarded link, and otherwise answers.
+func (h *Handler) admit(v *visit, resp *listener.Response) bool {
+	smart := v.route.Smart
+	ctx, key := context.Background(), bearerKey(v.Authorization)
+	// Mail scanners look like people, but press no buttons.
+	asks := smart.PasswordHash != "" || smart.MaxClicks == 1 || smart.Private && key == ""
+	if v.posted != nil {
+		ctx = v.posted.Context()
+		if v.posted.PostForm.Has("referrer") {
+			v.Referer = []byte(v.posted.PostForm.Get("referrer"))
+		}
+		if typed := strings.TrimSpace(v.posted.PostForm.Get("key")); typed != "" {
+			key = typed
+		}
+	}
+	bot := h.isBot(v)
+	switch {
+	case v.posted != nil && smart.MaxClicks > 0 && (bot || v.Prefetch):
+		gatePage(v, http.StatusForbidden, "This link opens only in a browser.").answer(resp)
+		return false
+	case v.posted == nil && (asks || smart.MaxClicks > 0 && (bot || v.Head || v.Prefetch)):
+		status := http.StatusOK
+		if smart.Private && key == "" {
+			status = http.StatusUnauthorized
+		}
+		if gatePage(v, status, "").answer(resp); bot {
+			h.count(v, nil, "")
+		}
+		return false
+	}
+	return (!smart.Private || h.checkMember(ctx, v, key, resp)) &&
+		(smart.PasswordHash == "" || h.checkPassword(ctx, v, resp)) &&
+		(smart.MaxClicks == 0 || h.spend(ctx, v, resp))
+}
+
+func bearerKey(header []byte) string {
+	if scheme, key, _ := bytes.Cut(header, []byte(" ")); bytes.EqualFold(scheme, []byte("Bearer")) {
+		return string(bytes.TrimSpace(key))
+	}
+	return ""
+}
+
+func (h *Handler) checkMember(ctx context.Context, v *visit, key string, resp *listener.Response) bool {
+	switch err := h.Gates.Member(ctx, key, v.route.SpaceID); {
+	case err == nil:
+		return true
+	case !fault.Settled(err):
+		h.answerOutage(v.Request, "cannot check the key for a private link", err, resp)
+	case fault.Is(err, fault.Unauthenticated):
+		gatePage(v, http.StatusUnauthorized, "That key is not valid.").answer(resp)
+	default:
+		gatePage(v, http.StatusForbidden, "That key is not of a member of the link's space.").answer(resp)
+	}
+	return false
+}
+
+func (h *Handler) checkPassword(ctx context.Context, v *visit, resp *listener.Response) bool {
+	typed := v.posted.PostForm.Get("password")
+	if typed == "" {
+		gatePage(v, http.StatusForbidden, "Enter the password.").answer(resp)
+		return false
+	}
+	verdict, err := h.Gates.Passwords.Check(ctx, password.Guess{
+		Target: v.route.LinkID, From: h.addressOf(v.Request), At: v.Now, Hash: v.route.Smart.PasswordHash, Password: typed,
+	})
+	switch seconds := int(verdict.Wait / time.Second); {
+	case err != nil:
+		h.answerOutage(v.Request, "cannot check the password of a link", err, resp)
+	case seconds > 0:
+		refusal := gatePage(v, http.StatusTooManyRequests, fmt.Sprintf("There were too many wrong passwords. Try again in %d s.", seconds))
+		refusal.header = append(refusal.header, listener.Field{Name: "Retry-After", Value: strconv.Itoa(seconds)})
+		refusal.answer(resp)
+	case !verdict.Right:
+		gatePage(v, http.StatusForbidden, "That is not the password.").answer(resp)
+	}
+	return err == nil && verdict.Right
+}
+
+func (h *Handler) spend(ctx context.Context, v *visit, resp *listener.Response) bool {
+	granted, err := h.Gates.Spend(ctx, v.route.LinkID)
+	if err != nil {
+		h.answerOutage(v.Request, "cannot count a click against a link's limit", err, resp)
+	} else if !granted {
+		answerEnded(v, link.StatusUsedUp, resp)
+	}
+	return granted
+}

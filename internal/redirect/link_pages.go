@@ -1,0 +1,106 @@
+package redirect
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed"
+	"html/template"
+	"net/http"
+	"strings"
+
+	"github.com/jaunt/jaunt/internal/destination"
+	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/listener"
+)
+
+//go:embed link_page.html
+var linkPageSource string
+
+var linkPageTemplate = template.Must(template.New("link").Parse(linkPageSource))
+
+// linkPage is a page about one link.
+type linkPage struct {
+	Title, Text, Problem string
+	Preview              link.Preview
+	ShortURL             string
+	// Destination is shown as text. Host is the part of it that matters most.
+	Destination, Host string
+	// Onward is where the page's link leads. No destination has a scheme that runs code.
+	Onward template.URL
+	Form   *gateForm
+}
+
+type gateForm struct {
+	Key, Password bool
+	Referrer      string
+}
+
+func (p *linkPage) render(v *visit, status int) *page {
+	if p.ShortURL = v.home.ShortURL(v.route.Code); v.route.Smart != nil {
+		p.Preview = v.route.Smart.Preview
+	}
+	var body bytes.Buffer
+	if err := linkPageTemplate.Execute(&body, p); err != nil {
+		panic(err)
+	}
+	made := &page{status: status, body: body.Bytes(), header: []listener.Field{
+		{Name: "Content-Type", Value: "text/html; charset=utf-8"},
+		{Name: "Cache-Control", Value: "no-store"},
+		{Name: "Content-Security-Policy", Value: "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"},
+	}}
+	if status == http.StatusUnauthorized {
+		made.header = append(made.header, listener.Field{Name: "WWW-Authenticate", Value: "Bearer"})
+	}
+	return made
+}
+
+// gatePage asks for what a guarded link needs. It holds nothing of the destination.
+func gatePage(v *visit, status int, problem string) *page {
+	const maxReferrerBytes = 1024
+	smart := v.route.Smart
+	p := linkPage{Problem: problem, Form: &gateForm{
+		Key: smart.Private, Password: smart.PasswordHash != "",
+		// The post's own referrer will be this page.
+		Referrer: strings.ToValidUTF8(string(v.Referer[:min(len(v.Referer), maxReferrerBytes)]), ""),
+	}}
+	switch {
+	case smart.Private:
+		p.Title, p.Text = "This link is private", "Only members of its space can open it."
+	case smart.PasswordHash != "":
+		p.Title, p.Text = "This link needs a password", "Whoever gave you the link can tell you."
+	default:
+		p.Title, p.Text = "This link opens a limited number of times", "Opening it uses up one of them."
+	}
+	if smart.MaxClicks == 1 && !smart.Private && smart.PasswordHash == "" {
+		p.Title, p.Text = "This link opens only once", "After that it works for nobody, not even for you."
+	} else if smart.MaxClicks == 1 {
+		p.Text += " It opens only once."
+	}
+	return p.render(v, status)
+}
+
+// previewPage is for the bots that build a link's card. Its own link leads past it, for a person taken for one.
+func previewPage(v *visit) *page {
+	preview := &v.route.Smart.Preview
+	p := linkPage{Title: cmp.Or(preview.Title, v.home.Host), Text: preview.Description, Onward: template.URL(v.route.URL)}
+	return p.render(v, http.StatusOK)
+}
+
+// answerPeek shows where this visitor would go. Other destinations may be meant for others, or for later.
+func (h *Handler) answerPeek(v *visit, resp *listener.Response) {
+	p := linkPage{Title: "Where this link leads", Onward: template.URL(v.home.ShortURL(v.route.Code))}
+	if len(v.Query) > 0 {
+		p.Onward += "?" + template.URL(v.Query)
+	}
+	if smart := v.route.Smart; smart != nil && smart.Guarded() {
+		p.Title, p.Text = "This link does not say where it leads", "Its owner has protected it."
+	} else {
+		h.locate(v, resp)
+		p.Destination, resp.Location = string(resp.Location), resp.Location[:0]
+		p.Host, _, _, _ = destination.Locate(p.Destination)
+		if smart != nil && smart.Varies() {
+			p.Text = "It may lead other visitors elsewhere."
+		}
+	}
+	p.render(v, http.StatusOK).answer(resp)
+}

@@ -1,0 +1,88 @@
+package redirect
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/agent"
+	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/listener"
+)
+
+// browserSeconds is how long a browser may keep a permanent redirect, which it would otherwise do for ever.
+const browserSeconds = 90
+
+func (h *Handler) answerSmart(v *visit, resp *listener.Response) {
+	smart := v.route.Smart
+	if smart.Guarded() && !h.admit(v, resp) {
+		return
+	}
+	if smart.Preview != (link.Preview{}) && v.posted == nil && !smart.Guarded() && h.isPreviewer(v) {
+		previewPage(v).answer(resp)
+		h.count(v, nil, "")
+		return
+	}
+	choice := h.locate(v, resp)
+	resp.Status, resp.Header = smart.HTTPStatus(), cacheHeader(v.route, v.Now)
+	if v.posted != nil && smart.Guarded() {
+		// Any other status could make the browser send the password on.
+		resp.Status = http.StatusSeeOther
+	}
+	h.count(v, resp.Location, choice.Variant)
+}
+
+func (h *Handler) isBot(v *visit) bool { return h.Audience.Agents.Classify(v.UserAgent).Bot }
+
+func (h *Handler) isPreviewer(v *visit) bool { return h.isBot(v) && agent.IsPreviewer(v.UserAgent) }
+
+// locate sets the visitor's Location.
+func (h *Handler) locate(v *visit, resp *listener.Response) link.Choice {
+	query, _ := link.CutScanMarker(v.Query)
+	choice := link.Choice{URL: v.route.URL}
+	if smart := v.route.Smart; smart != nil && smart.Varies() {
+		choice = v.route.Choose(new(h.Audience.Visitor(&link.Request{
+			Address: h.addressOf(v.Request), UserAgent: v.UserAgent, AcceptLanguage: v.AcceptLanguage, Referrer: v.Referer,
+			Query: query, At: v.Now,
+		})))
+	}
+	resp.Location = v.route.AppendLocation(resp.Location, choice.URL, v.restOfPath, query)
+	return choice
+}
+
+// cacheHeader lets nobody keep a redirect beyond the link's expiry.
+func cacheHeader(route *link.Route, now time.Time) []listener.Field {
+	smart := route.Smart
+	permanent := smart.HTTPStatus() == http.StatusMovedPermanently || smart.HTTPStatus() == http.StatusPermanentRedirect
+	if !permanent && smart.CDNSeconds == 0 {
+		return neverStored
+	}
+	cdn, browser := smart.CDNSeconds, int64(browserSeconds)
+	if route.ExpiresAt != 0 {
+		left := (route.ExpiresAt - now.UnixMicro()) / 1e6
+		cdn, browser = min(cdn, left), min(browser, left)
+	}
+	value := fmt.Sprintf("private, max-age=%d", browser)
+	switch {
+	case smart.CDNSeconds > 0:
+		value = fmt.Sprintf("public, max-age=%d, s-maxage=%d", min(browser, cdn), cdn)
+	case smart.Guarded() || smart.Varies():
+		value = "no-store, max-age=0"
+	}
+	return []listener.Field{{Name: "Cache-Control", Value: value}}
+}
+
+// answerEnded counts no click, even for a fallback.
+func answerEnded(v *visit, status link.Status, resp *listener.Response) {
+	if smart := v.route.Smart; smart == nil || smart.ExpiredURL == "" {
+		answerExpired(v.home, resp)
+		if status == link.StatusUsedUp && expiredPage.gave(resp) {
+			usedUpPage.answer(resp)
+		}
+		return
+	}
+	resp.Status, resp.Header, resp.Location = http.StatusFound, neverStored, append(resp.Location, v.route.Smart.ExpiredURL...)
+	if v.posted != nil {
+		resp.Status = http.StatusSeeOther
+	}
+}
