@@ -15,7 +15,12 @@ const (
 	LinkCreated Kind = "link.created"
 	LinkEdited  Kind = "link.edited"
 	LinkDeleted Kind = "link.deleted"
-	DomainAdded Kind = "domain.added"
+
+	DomainClaimed   Kind = "domain.claimed"
+	DomainWithdrawn Kind = "domain.withdrawn"
+	DomainAdded     Kind = "domain.added"
+	DomainEdited    Kind = "domain.edited"
+	DomainRemoved   Kind = "domain.removed"
 
 	SequenceCreated  Kind = "sequence.created"
 	NamespaceCreated Kind = "namespace.created"
@@ -69,6 +74,8 @@ type Change struct {
 	Fields []string `json:"fields,omitempty"`
 	// Names are the texts under which the thing was or is found, such as a link's codes.
 	Names []string `json:"names,omitempty"`
+	// State is the thing as it now is, in JSON, for the few kinds of thing that every node holds whole.
+	State string `json:"state,omitempty"`
 }
 
 // Stamp places a change. Each run of a process owns a lane, and numbers its changes from 1 without gaps.

@@ -106,6 +106,9 @@ func resolve(s Settings, origins map[string]string) (Settings, error) {
 		}
 		s.DefaultExpiry = s.MaxExpiry
 	}
+	if err := s.checkHTTPS(); err != nil {
+		return Settings{}, err
+	}
 	if _, err := s.RPCTLS(); err != nil {
 		return Settings{}, err
 	}

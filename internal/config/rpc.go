@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-func parseRPCListen(text string) (string, error) {
+func parseOptionalListen(text string) (string, error) {
 	if text == "" || text == "none" {
 		return "", nil
 	}
@@ -26,22 +26,32 @@ func (s *Settings) RPCTLS() (*tls.Config, error) {
 	case s.RPCListen == "":
 		return nil, errors.New("rpc-tls-cert and rpc-tls-key are set, but rpc-listen is not")
 	}
-	cert, err := os.ReadFile(s.RPCTLSCert)
+	pair, err := readKeyPair("rpc-tls", s.RPCTLSCert, s.RPCTLSKey)
 	if err != nil {
-		return nil, fmt.Errorf("rpc-tls-cert: %w", err)
+		return nil, err
 	}
-	key, err := os.ReadFile(s.RPCTLSKey)
-	if err != nil {
-		return nil, fmt.Errorf("rpc-tls-key: %w", err)
-	}
-	// An editor may have put a byte order mark before the first line, which would hide it.
-	mark := []byte("\ufeff")
-	pair, err := tls.X509KeyPair(bytes.TrimPrefix(cert, mark), bytes.TrimPrefix(key, mark))
-	if err != nil {
-		return nil, fmt.Errorf("rpc-tls-cert and rpc-tls-key must be a certificate and its key, in PEM: %w", err)
-	}
-	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
+	return &tls.Config{Certificates: []tls.Certificate{*pair}, MinVersion: tls.VersionTLS12}, nil
 }
+
+// readKeyPair reads the files of the two settings whose names start with prefix.
+func readKeyPair(prefix, certPath, keyPath string) (*tls.Certificate, error) {
+	cert, err := os.ReadFile(certPath)
+	if err != nil {
+		return nil, fmt.Errorf("%s-cert: %w", prefix, err)
+	}
+	key, err := os.ReadFile(keyPath)
+	if err != nil {
+		return nil, fmt.Errorf("%s-key: %w", prefix, err)
+	}
+	pair, err := tls.X509KeyPair(withoutMark(cert), withoutMark(key))
+	if err != nil {
+		return nil, fmt.Errorf("%s-cert and %[1]s-key must be a certificate and its key, in PEM: %w", prefix, err)
+	}
+	return &pair, nil
+}
+
+// withoutMark drops the byte order mark that an editor may have put before the first line, and which would hide it.
+func withoutMark(pem []byte) []byte { return bytes.TrimPrefix(pem, []byte("\ufeff")) }
 
 // parseKeyPath quotes nothing of a key that was given in place of its file.
 func parseKeyPath(text string) (string, error) {

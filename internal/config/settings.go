@@ -93,7 +93,7 @@ var basicSettings = []setting{
 	{name: "open-sequences", list: true, help: "`LIST` of sequences that /api/segment/get/ serves without a key; * is all",
 		set: into(parseOpenSequences, func(s *Settings) *[]string { return &s.OpenSequences })},
 	{name: "rpc-listen", help: "`HOST:PORT` to serve the TCP protocol on (default none)",
-		set: into(parseRPCListen, func(s *Settings) *string { return &s.RPCListen })},
+		set: into(parseOptionalListen, func(s *Settings) *string { return &s.RPCListen })},
 	{name: "rpc-tls-cert", help: "PEM `FILE` of the certificate chain that turns on TLS for --rpc-listen",
 		set: into(ParsePath, func(s *Settings) *string { return &s.RPCTLSCert })},
 	{name: "rpc-tls-key", help: "PEM `FILE` of that certificate's private key",

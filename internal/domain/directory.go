@@ -8,34 +8,28 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/fault"
-	"github.com/jaunt/jaunt/internal/sequence"
 )
 
-type Store interface {
-	Domains(ctx context.Context) ([]Record, error)
-	WriteDomains(ctx context.Context, apply func(Tx) error) error
-	CatchUp() change.CatchUp
-}
-
-type Tx interface {
-	change.Log
-	Domain(host string) (Record, bool)
-	AddDomain(Record)
+// Standings knows the spaces that are closed.
+type Standings interface {
+	Of(spaceID int64) (banned, reclaimed bool)
 }
 
 // Directory holds every domain in memory. Reading it takes no lock.
 type Directory struct {
-	store    Store
-	catchUp  change.CatchUp
-	scheme   string
-	standard *Domain
+	store     Store
+	catchUp   change.CatchUp
+	standings Standings
+	scheme    string
+	standard  *Domain
 
-	adding sync.Mutex
-	index  atomic.Pointer[index]
+	merging sync.Mutex
+	index   atomic.Pointer[index]
 }
 
 type index struct {
@@ -43,8 +37,9 @@ type index struct {
 	byID   map[int64]*Domain
 }
 
-// NewDirectory knows only the default domain until Load.
-func NewDirectory(store Store, baseURL string) (*Directory, error) {
+// NewDirectory knows only the default domain until Load. The other domains have the base URL's scheme, or https if
+// the server speaks that itself.
+func NewDirectory(store Store, standings Standings, baseURL string, https bool) (*Directory, error) {
 	base, err := url.Parse(baseURL)
 	if err != nil {
 		return nil, fmt.Errorf("read the base URL: %w", err)
@@ -53,94 +48,104 @@ func NewDirectory(store Store, baseURL string) (*Directory, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the base URL: %w", err)
 	}
-	standard := &Domain{ID: DefaultID, Host: host, base: baseURL}
-	if path := strings.Trim(base.Path, "/"); path != "" {
-		standard.Prefix = path + "/"
+	d := &Directory{store: store, catchUp: store.CatchUp(), standings: standings, scheme: base.Scheme}
+	if https {
+		d.scheme = "https"
 	}
-	d := &Directory{store: store, catchUp: store.CatchUp(), scheme: base.Scheme, standard: standard}
-	d.index.Store(&index{byHost: map[string]*Domain{host: standard}, byID: map[int64]*Domain{DefaultID: standard}})
+	d.standard = d.newDomain(DefaultID, host, baseURL)
+	if path := strings.Trim(base.Path, "/"); path != "" {
+		d.standard.Prefix = path + "/"
+	}
+	d.index.Store(&index{byHost: map[string]*Domain{host: d.standard}, byID: map[int64]*Domain{DefaultID: d.standard}})
 	return d, nil
 }
 
-// Load reads the registered domains.
-func (d *Directory) Load(ctx context.Context) error {
-	records, err := d.store.Domains(ctx)
-	if err != nil {
-		return err
-	}
-	for _, r := range records {
-		if r.Host == d.standard.Host && r.ID != DefaultID {
-			return fmt.Errorf("base-url cannot be on %s: that is a registered domain, whose codes are its own", r.Host)
-		}
-	}
-	d.add(records...)
-	return nil
+func (d *Directory) newDomain(id int64, host, base string) *Domain {
+	added := &Domain{ID: id, Host: host, base: base, directory: d}
+	added.profile.Store(&Profile{ID: id})
+	return added
 }
 
 func (d *Directory) Changed(changes []change.Change) {
 	for i := range changes {
-		if c := &changes[i]; c.Kind == change.DomainAdded {
-			d.add(Record{ID: c.ID, Host: c.Names[0]})
+		c := &changes[i]
+		if c.Kind != change.DomainAdded && c.Kind != change.DomainEdited && c.Kind != change.DomainRemoved {
+			continue
 		}
+		profile := Profile{ID: c.ID}
+		if c.State != "" && json.Unmarshal([]byte(c.State), &profile) != nil {
+			continue
+		}
+		var records []Record
+		for _, host := range c.Names {
+			records = append(records, Record{ID: c.ID, Host: host})
+		}
+		d.merge(records, []Profile{profile})
 	}
 }
 
 func (d *Directory) Lost(ctx context.Context) error {
-	records, err := d.store.Domains(ctx)
-	d.add(records...)
+	_, err := d.read(ctx)
 	return err
 }
 
-// add leaves the default domain its host, which only a node with another base URL could have registered.
-func (d *Directory) add(records ...Record) {
-	d.adding.Lock()
-	defer d.adding.Unlock()
+// read takes the profiles last, so that a space's domain is never seen without its own, and taken for everyone's.
+func (d *Directory) read(ctx context.Context) ([]Record, error) {
+	records, err := d.store.Domains(ctx)
+	if err != nil {
+		return nil, err
+	}
+	profiles, err := d.store.DomainProfiles(ctx)
+	if err == nil {
+		d.merge(records, profiles)
+	}
+	return records, err
+}
+
+// merge takes news in any order: the later profile wins, and a host never leaves the default domain.
+func (d *Directory) merge(records []Record, profiles []Profile) {
+	d.merging.Lock()
+	defer d.merging.Unlock()
 	old := d.index.Load()
-	next := &index{byHost: maps.Clone(old.byHost), byID: maps.Clone(old.byID)}
+	next := old
 	for _, r := range records {
-		added := &Domain{ID: r.ID, Host: r.Host, base: d.scheme + "://" + r.Host}
-		if r.ID == DefaultID {
-			added = d.standard
+		home, holder := next.byID[r.ID], next.byHost[r.Host]
+		if home != nil && (holder == home || holder == d.standard) {
+			continue
 		}
-		if next.byID[r.ID] = added; r.Host != d.standard.Host {
-			next.byHost[r.Host] = added
+		if next == old {
+			next = &index{byHost: maps.Clone(old.byHost), byID: maps.Clone(old.byID)}
+		}
+		if home == nil {
+			home = d.newDomain(r.ID, r.Host, d.scheme+"://"+r.Host)
+			next.byID[r.ID] = home
+		}
+		if holder != d.standard {
+			next.byHost[r.Host] = home
+		}
+	}
+	for _, p := range profiles {
+		if home := next.byID[p.ID]; home != nil && p.Version > home.profile.Load().Version {
+			home.profile.Store(&p)
 		}
 	}
 	d.index.Store(next)
 }
 
-// Register adds a domain for all spaces, unless it is known. It stays for good, since its links may be printed.
-func (d *Directory) Register(ctx context.Context, ids *sequence.Allocator, written string) error {
-	host, err := NormalHost(written)
-	if err != nil || d.ByHost(host) != nil {
-		return err
-	}
-	id, err := ids.Next(ctx, sequence.Domains)
-	if err != nil {
-		return err
-	}
-	return d.record(ctx, id, host)
-}
-
-// RememberDefault keeps the default domain's host with it for good. Registered as a domain of its own after a move,
-// that host would no longer lead to the links that were printed with it.
-func (d *Directory) RememberDefault(ctx context.Context) error {
-	return d.record(ctx, DefaultID, d.standard.Host)
-}
-
-// record writes nothing if the host is known.
-func (d *Directory) record(ctx context.Context, id int64, host string) error {
-	err := d.store.WriteDomains(ctx, func(tx Tx) error {
-		if _, found := tx.Domain(host); !found {
-			tx.AddDomain(Record{ID: id, Host: host, CreatedAt: time.Now()})
-			tx.Record(change.Change{Kind: change.DomainAdded, ID: id, Names: []string{host}})
+// InUse returns the hosts that visitors have a reason to ask for: all but those of removed domains without links.
+func (d *Directory) InUse(ctx context.Context) (hosts []string, err error) {
+	for host, home := range d.index.Load().byHost {
+		used := !home.vacant()
+		if !used {
+			if used, err = d.store.HasCodes(ctx, home.ID); err != nil {
+				return nil, err
+			}
 		}
-		return nil
-	})
-	if err != nil {
-		return err
+		if used {
+			hosts = append(hosts, host)
+		}
 	}
-	return d.Load(ctx)
+	return hosts, nil
 }
 
 func (d *Directory) Default() *Domain { return d.standard }
@@ -176,7 +181,7 @@ func (d *Directory) Named(written string) (*Domain, error) {
 		return known, err
 	}
 	return nil, fault.New(fault.Invalid, "unknown_domain",
-		fmt.Sprintf("%s is not a domain of this server; its default domain is %s", host, d.standard.Host)).On("domain")
+		fmt.Sprintf("%s is not a domain of this server, or is not proved yet; the default domain is %s", host, d.standard.Host)).On("domain")
 }
 
 // Serving returns the domain for a Host header: a registered one, or else the default.

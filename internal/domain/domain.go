@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/destination"
@@ -18,7 +19,7 @@ import (
 // for each host that it has had.
 const DefaultID = 1
 
-// Record is a registered domain.
+// Record binds a host to a domain. It is never removed, since the domain's links may be printed.
 type Record struct {
 	ID        int64
 	Host      string
@@ -32,7 +33,9 @@ type Domain struct {
 	// Prefix is the decoded path under which its links live, with a final slash but no first one. It may be empty.
 	Prefix string
 
-	base string
+	base      string
+	directory *Directory
+	profile   atomic.Pointer[Profile]
 }
 
 // ShortURL returns a code's public address, with whatever is not ASCII percent-encoded.
@@ -49,6 +52,9 @@ func NormalHost(written string) (string, error) {
 	}
 	return JoinHost(host, port), nil
 }
+
+// NameOf returns a normal host without its port.
+func NameOf(host string) string { return (&url.URL{Host: host}).Hostname() }
 
 // JoinHost puts together what destination.Locate gives, as NormalHost would.
 func JoinHost(host, port string) string {

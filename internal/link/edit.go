@@ -26,6 +26,11 @@ func (s *Service) Edit(ctx context.Context, caller access.Caller, at Address, pa
 	if patch, err = s.clean(patch, s.Domains.ByID(l.DomainID), now); err != nil {
 		return View{}, err
 	}
+	if patch.Code.Given {
+		if err := s.Domains.ByID(l.DomainID).UsableBy(l.SpaceID); err != nil {
+			return View{}, err
+		}
+	}
 	id := l.ID
 	err = s.Store.WriteLinks(ctx, func(p Prefetch) { p.WantLink(id) }, func(tx Tx) error {
 		var found bool

@@ -1,10 +1,32 @@
 package redirect
 
 import (
+	"net/http"
+
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/listener"
 )
 
-func answerAtRoot(_ *domain.Domain, resp *listener.Response)   { homePage.answer(resp) }
-func answerNotFound(_ *domain.Domain, resp *listener.Response) { notFoundPage.answer(resp) }
-func answerExpired(_ *domain.Domain, resp *listener.Response)  { expiredPage.answer(resp) }
+func answerAtRoot(home *domain.Domain, resp *listener.Response) {
+	answerWith(&home.Shown().Root, homePage, resp)
+}
+
+func answerNotFound(home *domain.Domain, resp *listener.Response) {
+	answerWith(&home.Shown().NotFound, notFoundPage, resp)
+}
+
+func answerExpired(home *domain.Domain, resp *listener.Response) {
+	answerWith(&home.Shown().Expired, expiredPage, resp)
+}
+
+// answerWith puts a domain's words into the server's own page, as text, so no owner can run a script.
+func answerWith(own *domain.Page, standard *page, resp *listener.Response) {
+	switch {
+	case own.URL != "":
+		resp.Status, resp.Header, resp.Location = http.StatusFound, redirectHeader, append(resp.Location[:0], own.URL...)
+	case own.Title != "":
+		newPage(standard.status, own.Title, own.Text).answer(resp)
+	default:
+		standard.answer(resp)
+	}
+}

@@ -38,6 +38,12 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 		w.Header().Set("Cache-Control", "max-age=86400")
 		w.WriteHeader(http.StatusNoContent)
 	})
+	own.Handle("GET /.well-known/{name}", s.associationFile(operations))
+	own.HandleFunc("GET /.well-known/acme-challenge/{token}", func(w http.ResponseWriter, r *http.Request) {
+		if !s.certificates.Automatic.AnswerChallenge(w, r) {
+			api.NotFound(w, r)
+		}
+	})
 	own.HandleFunc("/", api.NotFound)
 
 	belowBase := http.StripPrefix(strings.TrimSuffix("/"+s.domains.Default().Prefix, "/"), own)

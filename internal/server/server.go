@@ -49,6 +49,7 @@ type Server struct {
 	spaces    *cache.Spaces
 	standings *cache.Standings
 
+	httpsParts
 	clickParts
 	serviceParts
 }
@@ -57,8 +58,8 @@ type Server struct {
 func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Server, error) {
 	s := &Server{settings: settings, budget: divide(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
-		s.claim, s.claimRPC, s.openRecords, s.openCaches, s.openClicks, s.buildServices, s.startAnalytics,
-		s.startCheckups, s.buildVisitors, s.startMisses, s.serveRPC, s.serve,
+		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openCaches, s.openDomains, s.openClicks, s.buildServices,
+		s.startAnalytics, s.startCheckups, s.buildVisitors, s.startMisses, s.serveRPC, s.orderCertificates, s.serve,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, s.Stop())
@@ -141,24 +142,6 @@ func (s *Server) openRecords(ctx context.Context) (err error) {
 	}
 	s.ids = sequence.NewAllocator(s.store)
 	s.warnOnStop("some IDs will be skipped", s.ids.Close)
-
-	if s.domains, err = domain.NewDirectory(s.store, s.baseURL); err != nil {
-		return err
-	}
-	s.store.Subscribe(s.domains)
-	if err := s.domains.Load(ctx); err != nil {
-		return err
-	}
-	if s.settings.BaseURL != "" {
-		if err := s.domains.RememberDefault(ctx); err != nil {
-			return fmt.Errorf("record the host of base-url: %w", err)
-		}
-	}
-	for _, host := range s.settings.Domains {
-		if err := s.domains.Register(ctx, s.ids, host); err != nil {
-			return fmt.Errorf("register the domain %s: %w", host, err)
-		}
-	}
 	return nil
 }
 
@@ -167,6 +150,9 @@ func (s *Server) serve(context.Context) error {
 	operations := api.New(s.services, s.baseURL, version.String(), s.log)
 	public := listener.New(listener.Options{Fast: operations.Fast(visitors), Handler: s.router(visitors, operations), Log: s.log})
 	go func() { s.failed <- public.Serve(s.socket) }()
+	if s.httpsSocket != nil {
+		go func() { s.failed <- public.Serve(tls.NewListener(s.httpsSocket, s.certificates.TLS())) }()
+	}
 	s.warnOnStop("requests that ran past shutdown-timeout were cut off", public.Shutdown)
 	if err := s.dir.Publish(s.localURL); err != nil {
 		s.log.Warn("client commands will need JAUNT_URL to find this server", "error", err)

@@ -59,6 +59,7 @@ func (s *Server) buildServices(context.Context) error {
 		Sequences: &sequence.Service{Store: s.store, IDs: s.ids, Open: s.settings.OpenSequences},
 		Names:     &name.Service{Store: s.store, IDs: s.ids},
 		Spaces:    spaces,
+		Domains:   s.domainService(spaces),
 		Links:     links,
 		Status:    s.status,
 	}

@@ -15,6 +15,8 @@ type Server struct {
 	URL, Key, Data string
 	// RPCAddress is empty unless the server was started WithRPC.
 	RPCAddress string
+	// HTTPSAddress is empty unless the server speaks HTTPS.
+	HTTPSAddress string
 
 	t        testing.TB
 	settings config.Settings
@@ -51,7 +53,7 @@ func (s *Server) Restart(adjust ...func(*config.Settings)) {
 		s.t.Fatal(err)
 	}
 	s.running, s.URL, s.Key, s.Data = running, running.LocalURL(), s.settings.AdminKey, s.settings.Data
-	s.RPCAddress = running.RPCAddress()
+	s.RPCAddress, s.HTTPSAddress = running.RPCAddress(), running.HTTPSAddress()
 }
 
 func (s *Server) Stop() {
