@@ -72,7 +72,7 @@ func (v *victim) send(t *testing.T, w walker, p probe) apitest.Answer {
 
 // state is all that an administrator can read.
 func (v *victim) state(t *testing.T) (all string) {
-	for _, path := range strings.Fields(`/spaces /spaces/$SPACE/members /links?space=$SPACE /keys /accounts /sequences /namespaces
+	for _, path := range strings.Fields(`/spaces /spaces/$SPACE/members /links?space=$SPACE /domains /keys /accounts /sequences /namespaces
 		/accounts/$OWNER/identities /accounts/$STRANGER/identities /accounts/$VISITOR/identities /names/nicks?id=1`) {
 		answer := v.send(t, v.admin, probe{route: "GET " + path})
 		answer.Has(t, 200)
