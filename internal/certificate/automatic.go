@@ -9,11 +9,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/caddyserver/certmagic"
+	"github.com/mholt/acmez/v3"
 	"go.uber.org/zap"
 
 	"github.com/jaunt/jaunt/internal/certificate/vault"
@@ -152,7 +154,6 @@ func (a *Automatic) survey(ctx context.Context) error {
 			}
 		}
 	}
-	// The challenges of a name are answered only once it is listed.
 	a.subjects.Store(&now)
 	for name, s := range now {
 		if before[name] == nil {
@@ -170,7 +171,11 @@ func (a *Automatic) survey(ctx context.Context) error {
 
 func (a *Automatic) subject(name string) *subject { return (*a.subjects.Load())[name] }
 
+// choose leaves it to the store whether a TLS-ALPN-01 challenge is running: the authority can be quicker than the feed.
 func (a *Automatic) choose(name string, hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+	if slices.Equal(hello.SupportedProtos, []string{acmez.ACMETLS1Protocol}) && domain.IsDNSName(name) {
+		return a.magic.GetCertificate(hello)
+	}
 	s := a.subject(name)
 	if s == nil {
 		return nil, fmt.Errorf("%q is not a registered domain", name)
@@ -181,5 +186,5 @@ func (a *Automatic) choose(name string, hello *tls.ClientHelloInfo) (*tls.Certif
 
 // AnswerChallenge reports whether the request was an authority's HTTP-01 challenge, for an order of any node.
 func (a *Automatic) AnswerChallenge(w http.ResponseWriter, r *http.Request) bool {
-	return a != nil && a.subject(domain.NameOf(r.Host)) != nil && a.issuer.HandleHTTPChallenge(w, r)
+	return a != nil && domain.IsDNSName(domain.NameOf(r.Host)) && a.issuer.HandleHTTPChallenge(w, r)
 }

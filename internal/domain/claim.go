@@ -24,7 +24,7 @@ const (
 var dnsName = regexp.MustCompile(`^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z]([a-z0-9-]{0,61}[a-z0-9])?$`)
 
 // IsDNSName reports whether a host's name is one that can be proved, and certified: no address, and no single word.
-func IsDNSName(name string) bool { return dnsName.MatchString(name) }
+func IsDNSName(name string) bool { return len(name) <= maxNameBytes && dnsName.MatchString(name) }
 
 // Place is the key of a claim.
 type Place struct {

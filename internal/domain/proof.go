@@ -92,6 +92,10 @@ func (s *Service) lookUp(ctx context.Context, c *Claim) error {
 	// The final dot keeps the machine's search domains out of it.
 	records, err := s.DNS.LookupTXT(ctx, name+".")
 	if failure, ok := errors.AsType[*net.DNSError](err); err != nil && (!ok || !failure.IsNotFound) {
+		if ok {
+			// Its full text names the machine's resolver, even if another was asked.
+			err = errors.New(failure.Err)
+		}
 		return fault.Outage("dns_unavailable", "the DNS gave no answer for "+name+"; check its name servers, and try again", err)
 	}
 	if slices.ContainsFunc(records, func(record string) bool { return strings.Trim(record, `" `) == value }) {

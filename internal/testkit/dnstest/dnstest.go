@@ -51,7 +51,7 @@ func (s *Server) answer(w dns.ResponseWriter, request *dns.Msg) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	reply, question := new(dns.Msg).SetReply(request), request.Question[0]
-	reply.Authoritative = true
+	reply.Authoritative, reply.Compress = true, true
 	header := dns.RR_Header{Name: question.Name, Rrtype: question.Qtype, Class: dns.ClassINET}
 	switch {
 	case strings.HasSuffix(question.Name, ".broken.example."):
