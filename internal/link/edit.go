@@ -61,8 +61,14 @@ func (s *Service) prepareEdit(ctx context.Context, caller access.Caller, l *Link
 	// What a client read and sends back unchanged stays allowed, even if the rules have tightened since.
 	patch.Code.Given = patch.Code.Given && patch.Code.Value != l.Code
 	patch.ExpiresAt.Given = patch.ExpiresAt.Given && !patch.ExpiresAt.Value.Equal(l.ExpiresAt)
-	if e.Fields, err = s.clean(patch, s.Domains.ByID(l.DomainID), e.at); err != nil {
+	home := s.Domains.ByID(l.DomainID)
+	if e.Fields, err = s.clean(patch, home, e.at); err != nil {
 		return nil, err
+	}
+	if e.Code.Given && !slices.Contains(l.codes(), e.Code.Value) {
+		if err := home.UsableBy(l.SpaceID); err != nil {
+			return nil, err
+		}
 	}
 	if err := s.hashPassword(ctx, &e.Fields, randomSalt); err != nil {
 		return nil, err

@@ -54,5 +54,3 @@ func newPage(status int, title, text string, extra ...listener.Field) *page {
 func (p *page) answer(resp *listener.Response) {
 	resp.Status, resp.Header, resp.Body = p.status, p.header, p.body
 }
-
-func (p *page) gave(resp *listener.Response) bool { return bytes.Equal(resp.Body, p.body) }

@@ -116,7 +116,7 @@ func (h *Handler) answerLink(v *visit, resp *listener.Response) {
 	case status == link.Scheduled:
 		answerNotFound(v.home, resp)
 	case status == link.StatusPaused:
-		pausedPage.answer(resp)
+		answerWith(&v.home.Shown().NotFound, pausedPage, resp)
 	case status.Ended():
 		answerEnded(v, status, resp)
 	case v.peeking:

@@ -75,10 +75,11 @@ func cacheHeader(route *link.Route, now time.Time) []listener.Field {
 // answerEnded counts no click, even for a fallback.
 func answerEnded(v *visit, status link.Status, resp *listener.Response) {
 	if smart := v.route.Smart; smart == nil || smart.ExpiredURL == "" {
-		answerExpired(v.home, resp)
-		if status == link.StatusUsedUp && expiredPage.gave(resp) {
-			usedUpPage.answer(resp)
+		standard := expiredPage
+		if status == link.StatusUsedUp {
+			standard = usedUpPage
 		}
+		answerWith(&v.home.Shown().Expired, standard, resp)
 		return
 	}
 	resp.Status, resp.Header, resp.Location = http.StatusFound, neverStored, append(resp.Location, v.route.Smart.ExpiredURL...)

@@ -69,6 +69,7 @@ func (s *Server) buildServices(ctx context.Context) error {
 		Sequences: &sequence.Service{Store: s.store, IDs: s.ids, Open: s.settings.OpenSequences},
 		Names:     &name.Service{Store: s.store, IDs: s.ids},
 		Spaces:    spaces,
+		Domains:   s.domainService(spaces),
 		Links:     links,
 		Jobs:      link.NewJobs(links, s.store, s.log),
 		Status:    s.status,

@@ -15,6 +15,8 @@ type Server struct {
 	URL, Key, Data string
 	// RPCAddress is empty unless the server was started WithRPC.
 	RPCAddress string
+	// HTTPSAddress is empty unless the server speaks HTTPS.
+	HTTPSAddress string
 
 	t        testing.TB
 	settings config.Settings
@@ -27,6 +29,8 @@ func Start(t testing.TB, adjust ...func(*config.Settings)) *Server {
 	s := &Server{t: t, settings: config.Defaults()}
 	s.settings.Listen, s.settings.Data = "127.0.0.1:0", t.TempDir()
 	s.settings.AdminKey, s.settings.MemoryBytes = "the-administrators-key-for-tests", 256<<20
+	// No test may ask a DNS server that it has not started.
+	s.settings.DNSResolver = ""
 	s.Restart(adjust...)
 	t.Cleanup(s.Stop)
 	return s
@@ -51,7 +55,7 @@ func (s *Server) Restart(adjust ...func(*config.Settings)) {
 		s.t.Fatal(err)
 	}
 	s.running, s.URL, s.Key, s.Data = running, running.LocalURL(), s.settings.AdminKey, s.settings.Data
-	s.RPCAddress = running.RPCAddress()
+	s.RPCAddress, s.HTTPSAddress = running.RPCAddress(), running.HTTPSAddress()
 }
 
 func (s *Server) Stop() {
