@@ -76,6 +76,9 @@ func readKey(path, key string, document map[string]any) (choice, error) {
 		return choice{}, fmt.Errorf("%s sets both %s and %s, which are one setting", path, name, key)
 	}
 	origin := key + " in " + path
+	if on, isBool := document[key].(bool); isBool && table[index].toggle {
+		return choice{&table[index], strconv.FormatBool(on), origin}, nil
+	}
 	text, err := valueText(document[key], table[index].list)
 	if err != nil {
 		return choice{}, fmt.Errorf("%s: %w", origin, err)

@@ -37,6 +37,10 @@ type choice struct {
 func AddFlags(flags *pflag.FlagSet) {
 	flags.String(configFlag, "", "TOML `FILE` of settings")
 	for _, row := range table {
+		if row.toggle {
+			flags.Bool(row.name, row.preset == "true", row.help)
+			continue
+		}
 		flags.Var(&flagValue{text: row.preset, list: row.list}, row.name, row.help)
 	}
 }

@@ -63,6 +63,8 @@ type setting struct {
 	help string
 	// A list may be a repeated flag or a TOML array. Its entries reach set joined by commas.
 	list bool
+	// A toggle's flag needs no value, and its TOML value no quotes.
+	toggle bool
 	// A secret's value appears in no message.
 	secret bool
 	set    func(s *Settings, text string) error

@@ -1,5 +1,48 @@
 package server
 
-import "context"
+import (
+	"context"
+	"sync"
+	"time"
 
-func (s *Server) startCheckups(context.Context) error { return nil }
+	"github.com/jaunt/jaunt/internal/checkup"
+	"github.com/jaunt/jaunt/internal/outbound"
+	"github.com/jaunt/jaunt/internal/version"
+)
+
+func (s *Server) startCheckups(ctx context.Context) error {
+	if !s.settings.FetchTitles && s.settings.CheckLinks == 0 {
+		return nil
+	}
+	options := checkup.Options{
+		Store: s.store, Pacer: checkup.NewPacer(time.Second), Log: s.log,
+		Client: outbound.New(outbound.Options{
+			Allow: s.settings.OutboundAllow, UserAgent: "Mozilla/5.0 (compatible; JauntBot/" + version.String() + ")",
+		}),
+		Barred: func(spaceID int64) bool {
+			banned, reclaimed := s.standings.Of(spaceID)
+			return banned || reclaimed
+		},
+	}
+	if s.settings.FetchTitles {
+		titles := checkup.NewTitles(options, time.Minute)
+		s.store.Subscribe(titles)
+		s.runUntilStop(ctx, titles.Run)
+	}
+	if s.settings.CheckLinks > 0 {
+		s.runUntilStop(ctx, checkup.NewHealth(options, s.settings.CheckLinks).Run)
+	}
+	return nil
+}
+
+// runUntilStop runs work in the background. A stop ends its context, and waits for it.
+func (s *Server) runUntilStop(ctx context.Context, work func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	s.onStop(func() error {
+		cancel()
+		running.Wait()
+		return nil
+	})
+}

@@ -1,0 +1,9 @@
+package checkup_test
+
+import (
+	"testing"
+
+	"github.com/jaunt/jaunt/internal/testkit/servers"
+)
+
+func TestMain(m *testing.M) { servers.Main(m) }
