@@ -88,35 +88,46 @@ func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) 
 	return prepared, nil
 }
 
+// rawAnswer is the result of a call whose answer is not JSON.
+type rawAnswer struct {
+	header http.Header
+	body   []byte
+}
+
 // send reads the whole answer, so that a connection lost halfway is retried like any other.
-func (c *Client) send(original *http.Request) (status int, answer []byte, err error) {
+func (c *Client) send(original *http.Request) (status int, answer rawAnswer, err error) {
 	attempt := original.Clone(original.Context())
 	if attempt.Body, err = original.GetBody(); err != nil {
-		return 0, nil, err
+		return 0, answer, err
 	}
 	response, err := c.http.Do(attempt)
 	if err != nil {
-		return 0, nil, err
+		return 0, answer, err
 	}
 	defer response.Body.Close()
-	answer, err = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	answer.header = response.Header
+	answer.body, err = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return 0, nil, readProblem(response, answer)
+		return 0, answer, readProblem(response, answer.body)
 	}
 	if err != nil {
-		return 0, nil, fmt.Errorf("reading the server's answer: %w", err)
+		return 0, answer, fmt.Errorf("reading the server's answer: %w", err)
 	}
 	return response.StatusCode, answer, nil
 }
 
-func decode(status int, answer []byte, result any) error {
+func decode(status int, answer rawAnswer, result any) error {
+	if raw, wanted := result.(*rawAnswer); wanted {
+		*raw = answer
+		return nil
+	}
 	if result == nil {
 		if status != http.StatusNoContent {
 			return fmt.Errorf("the answer is not from Jaunt's API: its status is %d, not 204", status)
 		}
 		return nil
 	}
-	if err := json.Unmarshal(answer, result); err != nil {
+	if err := json.Unmarshal(answer.body, result); err != nil {
 		return fmt.Errorf("the answer is not from Jaunt's API: %w", err)
 	}
 	return nil
