@@ -1,3 +1,7 @@
 package api_test
 
-var qrAndMissProbes = map[string][]probe{}
+var qrAndMissProbes = map[string][]probe{
+	"getLinkQR":   {{"GET /links/link-$WHO/qr", "", readsLinks}},
+	"listMisses":  {{"GET /misses", "", forbidden}},
+	"clearMisses": {{"DELETE /misses", "", forbidden}},
+}

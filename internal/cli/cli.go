@@ -54,6 +54,7 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 	root.AddCommand(p.serveCommand(), p.shortenCommand(), p.linksCommand(), p.statsCommand(), p.qrCommand(), p.domainsCommand(),
 		p.spacesCommand(), p.membersCommand(), p.keysCommand(), p.accountsCommand(), p.identitiesCommand(),
 		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand())
+	root.AddCommand(p.missesCommand())
 
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
