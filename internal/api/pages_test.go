@@ -23,6 +23,8 @@ func TestEveryListPages(t *testing.T) {
 			s.SetMember(t, ada.Register(t, `{"handle": "h%d", "type": "t%d"}`, i, i%2), 10000, "viewer")
 			ada.MakeKey(t, `{"space": "team"}`)
 			s.Create(t, anyLink)
+			s.Call(t, "POST /domains", fmt.Sprintf(`{"host": "h%d.example"}`, i)).Has(t, 201)
+			s.Visit(t, "/missing-"+name).Has(t, 404)
 		}
 		edited := "/links/" + s.List(t, "")[0].Code
 		for i := range 3 {
@@ -35,7 +37,7 @@ func TestEveryListPages(t *testing.T) {
 			list  string
 			count int
 		}{
-			{s, "/jobs?", 3}, {s, edited + "/history?", 4},
+			{s, "/jobs?", 3}, {s, edited + "/history?", 4}, {s, "/domains?", 7}, {s, "/misses?", 6},
 			{s, "/sequences?", 6}, {scoped, "/sequences?", 3}, {s, "/namespaces?", 6}, {scoped, "/namespaces?", 3},
 			{s, "/accounts?", 8}, {s, "/accounts?username=ada&", 1}, {s, "/accounts/10000/identities?", 6}, {s, "/links?", 6},
 			{s, "/keys?", 9}, {ada.Server, "/keys?", 7}, {s, "/keys?space=team&", 6}, {s, team.Path() + "/members?", 7},

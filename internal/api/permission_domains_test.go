@@ -33,6 +33,7 @@ var domainProbes = map[string][]probe{
 // addDomains gives the victim the domains that the probes aim at.
 func (v *victim) addDomains(t *testing.T) {
 	grant(t, v.admin.Server, "held.example", "victim")
+	grant(t, v.admin.Server, "missed.example", "victim")
 	v.admin.Call(t, "PATCH /domains/held.example", `{"root": {"title": "secret-link"}}`).Has(t, 200)
 	apitest.Made[domainAnswer](t, v.admin.Server, "/domains", `{"host": "wanted.example", "space": "victim"}`)
 }

@@ -75,6 +75,9 @@ func (d *Domain) Shown() *Profile {
 	return p
 }
 
+// Holder is the space whose domain this is, or 0 if it is everyone's or nobody's.
+func (d *Domain) Holder() int64 { return d.profile.Load().SpaceID }
+
 func (d *Domain) vacant() bool {
 	p := d.profile.Load()
 	_, reclaimed := d.directory.standings.Of(p.SpaceID)

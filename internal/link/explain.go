@@ -11,6 +11,7 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/destination"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/qr"
 	"github.com/jaunt/jaunt/internal/rule"
 	"github.com/jaunt/jaunt/internal/text"
 )
@@ -122,7 +123,7 @@ func (s *Service) imagine(q *Question) (v Visitor, err error) {
 	if q.Referrer != "" && !strings.Contains(q.Referrer, "://") {
 		q.Referrer = "https://" + q.Referrer
 	}
-	query, _ := CutScanMarker([]byte(strings.TrimPrefix(q.Query, "?")))
+	query, _ := qr.CutScanMarker([]byte(strings.TrimPrefix(q.Query, "?")))
 	v = s.Audience.Visitor(&Request{
 		Address: address, UserAgent: []byte(q.UserAgent), AcceptLanguage: []byte(q.Language), Referrer: []byte(q.Referrer),
 		Query: query, At: cmp.Or(q.At, time.Now()).UTC(),

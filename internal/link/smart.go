@@ -1,7 +1,6 @@
 package link
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"net/http"
@@ -113,27 +112,4 @@ func (r *Route) AppendLocation(dst []byte, url, restOfPath string, query []byte)
 		query = nil
 	}
 	return destination.AppendForwarded(dst, url, query)
-}
-
-// ScanMarker is the query of the address in a QR code, and the source that its scans record.
-const ScanMarker = "qr"
-
-// CutScanMarker returns a raw query without the marker. It allocates only if other pairs are on both sides of it.
-func CutScanMarker(query []byte) (rest []byte, scanned bool) {
-	for start := 0; start < len(query); {
-		pair, after, _ := bytes.Cut(query[start:], []byte("&"))
-		// Some scanners rewrite the address, and add the "=".
-		if string(pair) != ScanMarker && string(pair) != ScanMarker+"=" {
-			start += len(pair) + 1
-			continue
-		}
-		switch {
-		case start == 0:
-			return after, true
-		case len(after) == 0:
-			return query[:start-1], true
-		}
-		return slices.Concat(query[:start], after), true
-	}
-	return query, false
 }

@@ -54,3 +54,5 @@ func (r *Route) Status(now time.Time) Status {
 
 // Ended reports whether the link has run its course, which is when visitors get its fallback.
 func (s Status) Ended() bool { return s == Expired || s == StatusUsedUp }
+
+func (s Status) Redirects() bool { return s == Active || s == StatusArchived }

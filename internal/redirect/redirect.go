@@ -18,6 +18,7 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/listener"
 	"github.com/jaunt/jaunt/internal/proxy"
+	"github.com/jaunt/jaunt/internal/qr"
 	"github.com/jaunt/jaunt/internal/rarely"
 )
 
@@ -124,7 +125,7 @@ func (h *Handler) answerLink(v *visit, resp *listener.Response) {
 	case v.route.Smart != nil:
 		h.answerSmart(v, resp)
 	default:
-		query, _ := link.CutScanMarker(v.Query)
+		query, _ := qr.CutScanMarker(v.Query)
 		resp.Status, resp.Header = http.StatusFound, neverStored
 		resp.Location = v.route.AppendLocation(resp.Location, v.route.URL, "", query)
 		h.count(v, resp.Location, "")
@@ -155,8 +156,8 @@ func (h *Handler) count(v *visit, location []byte, variant string) {
 		return
 	}
 	source := v.route.Source
-	if _, scanned := link.CutScanMarker(v.Query); scanned {
-		source = link.ScanMarker
+	if _, scanned := qr.CutScanMarker(v.Query); scanned {
+		source = qr.ScanMarker
 	}
 	h.Clicks.Record(v.Stripe, &click.Visit{
 		At: v.Now, LinkID: v.route.LinkID, SpaceID: v.route.SpaceID, DomainID: v.home.ID, Address: h.addressOf(v.Request),

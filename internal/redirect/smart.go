@@ -8,6 +8,7 @@ import (
 	"github.com/jaunt/jaunt/internal/agent"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/qr"
 )
 
 // browserSeconds is how long a browser may keep a permanent redirect, which it would otherwise do for ever.
@@ -38,7 +39,7 @@ func (h *Handler) isPreviewer(v *visit) bool { return h.isBot(v) && agent.IsPrev
 
 // locate sets the visitor's Location.
 func (h *Handler) locate(v *visit, resp *listener.Response) link.Choice {
-	query, _ := link.CutScanMarker(v.Query)
+	query, _ := qr.CutScanMarker(v.Query)
 	choice := link.Choice{URL: v.route.URL}
 	if smart := v.route.Smart; smart != nil && smart.Varies() {
 		choice = v.route.Choose(new(h.Audience.Visitor(&link.Request{

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -75,9 +76,12 @@ func (m Matcher) firstUnmet(v *Visitor) *condition {
 	return nil
 }
 
+// subjects word the conditions whose names are plural.
+var subjects = map[string]string{"days": "day", "hours": "time"}
+
 func (c *condition) describe(v *Visitor) string {
 	if found := c.found(v); found != "" {
-		return c.name + " is " + text.Excerpt(found)
+		return cmp.Or(subjects[c.name], c.name) + " is " + text.Excerpt(found)
 	}
 	return c.name + " is unknown"
 }

@@ -119,3 +119,21 @@ func TestTheDrawNeverChanges(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func FuzzRules(f *testing.F) {
+	f.Add(`{"when": {"address": ["192.*.2.1", "::/0"], "hours": ["22:00-06:00"], "tz": "Asia/Kathmandu"}}`, "de-CH;q=0.9")
+	f.Add(`{"when": {"language": ["de"], "query": {"a": [""]}}, "and": [{"referrer": ["bücher.example"]}]}`, "a=%zz&a")
+	f.Fuzz(func(t *testing.T, encoded, sent string) {
+		var r Rule
+		if json.Unmarshal([]byte(encoded), &r) != nil {
+			return
+		}
+		m, err := Compile("rules.0", &r)
+		if err != nil && !strings.HasPrefix(fault.From(err).Field, "rules.0.") || err == nil && len(m) == 0 {
+			t.Fatalf("%d conditions, %v", len(m), err)
+		}
+		if visitor := (Visitor{AcceptLanguage: sent, Query: sent, Referrer: sent}); err == nil && m.Why(&visitor) == "" {
+			t.Error("no reason")
+		}
+	})
+}
