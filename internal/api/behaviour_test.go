@@ -103,9 +103,22 @@ func pathForwarding(t *testing.T, s *apitest.Server) {
 	neighbour := s.NewUser(t, "neighbour")
 	neighbour.Register(t, `{"handle": "next-door"}`)
 	const theirs = `{"url": "example.net", "space": "next-door", "code": %s}`
-	neighbour.Call(t, "POST /links", apitest.JSON(theirs, "docs/guide")).Refuses(t, 409, "code_taken", "docs/")
-	neighbour.Create(t, theirs, "Docs/Guide")
-	s.Visit(t, "/docs/guide").LeadsTo(t, site+"v2/guide?key=1#top")
+	for _, code := range []string{"docs/guide", "Docs/guide/intro"} {
+		neighbour.Call(t, "POST /links", apitest.JSON(theirs, code)).Refuses(t, 409, "code_taken", "ocs/")
+	}
+	// What the neighbour had first stays theirs, in every spelling and after a deletion.
+	for _, code := range []string{"shop/sale", "shop/gone", "shop/tree"} {
+		neighbour.Create(t, theirs, code)
+	}
+	neighbour.Edit(t, "shop%2Ftree", `{"forward_path": true}`)
+	neighbour.Delete(t, "shop%2Fgone")
+	neighbour.Delete(t, "shop%2Ftree")
+	smart(t, s, "shop", `"forward_path": true`)
+	s.Visit(t, "/shop/Sale).").LeadsTo(t, "https://example.net")
+	s.Visit(t, "/shop/sales").LeadsTo(t, hidden+"/sales")
+	for path, status := range map[string]int{"/shop/sale+": 200, "/shop/gone": 410, "/shop/tree/leaf": 410} {
+		s.Visit(t, path).Has(t, status)
+	}
 	s.Call(t, "PATCH /links/docs", apitest.JSON(`{"url": %s}`, s.URL+"/docs/v3")).Refuses(t, 422, "url_loop")
 }
 
@@ -126,7 +139,7 @@ func previews(t *testing.T, s *apitest.Server) {
 	s.Visit(t, "/card").LeadsTo(t, hidden)
 
 	s.Edit(t, "card", `{"url": %s, "rules": [{"when": {"query": {"vip": ["yes"]}}, "url": "example.org/vip"}]}`, site+"?a=<b>&c")
-	for _, path := range []string{"/card+", "/card%2B", "/CARD+"} {
+	for _, path := range []string{"/card+", "/card%2B", "/CARD+)."} {
 		if page := s.Visit(t, path); page.Status != 200 || page.Header.Get("Location") != "" ||
 			!strings.Contains(page.Body, site+"?a=&lt;b&gt;&amp;c") || strings.Contains(page.Body, "vip") {
 			t.Errorf("%v; want this visitor's destination, and no other", page)
@@ -155,6 +168,8 @@ func scans(t *testing.T, s *apitest.Server) {
 		s.Visit(t, "/poster?"+query).LeadsTo(t, site+forwarded)
 	}
 	s.Send(t, http.MethodHead, "/poster?qr", nil).LeadsTo(t, site)
+	s.Edit(t, "poster", `{"rules": [{"when": {"query": {"qr": []}}, "url": %s}]}`, other)
+	s.Send(t, http.MethodHead, "/poster?qr", nil).LeadsTo(t, other)
 	equal(t, "scans", s.Stats(t, "code=poster&source=qr").Clicks, 5)
 	equal(t, "clicks", s.Stats(t, "code=poster&source=print").Clicks, 2)
 }

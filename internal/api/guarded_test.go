@@ -75,7 +75,6 @@ func TestClickLimits(t *testing.T) {
 			s.Visit(t, "/seven").LeadsTo(t, hidden)
 		})
 		t.Run("a new limit counts the clicks so far", func(t *testing.T) {
-			s.AwaitClicks(t)
 			s.Edit(t, "seven", `{"max_clicks": 10}`)
 			equal(t, "left", *read(t, s, "seven").ClicksLeft, 1)
 			equal(t, "below them", s.Edit(t, "seven", `{"max_clicks": 9}`).Status, "used_up")

@@ -42,6 +42,11 @@ func TestJobs(t *testing.T) {
 			job := runJob(t, s, `{"filter": {"status": "all"}, "delete": true, "dry_run": true}`)
 			equal(t, "the job", summary(job), "done: 302 matched, 0 changed, 0 refused")
 		})
+		t.Run("a short URL selects that link alone", func(t *testing.T) {
+			smart(t, s, "win", `"archived": true`)
+			job := runJob(t, s, apitest.JSON(`{"filter": {"status": "all", "q": %s}, "delete": true, "dry_run": true}`, s.URL+"/win"))
+			equal(t, "matched", job.Matched, 1)
+		})
 		t.Run("an edit skips and names the links that it does not fit", func(t *testing.T) {
 			job := runJob(t, s, `{"filter": {"tag": "summer"}, "edit": {"max_clicks": 5, "utm_campaign": "over"},
 				"add_tags": ["over"], "remove_tags": ["summer"]}`)
@@ -61,7 +66,7 @@ func TestJobs(t *testing.T) {
 			s.Visit(t, "/cached").Has(t, 410)
 			s.Visit(t, "/theirs").LeadsTo(t, hidden)
 			s.Visit(t, "/winter").LeadsTo(t, hidden)
-			equal(t, "jobs", column(apitest.All[client.Job](t, s, "/jobs?limit=2"), func(j client.Job) int64 { return j.ID }), []int64{3, 2, 1})
+			equal(t, "jobs", column(apitest.All[client.Job](t, s, "/jobs?limit=2"), func(j client.Job) int64 { return j.ID }), []int64{4, 3, 2, 1})
 		})
 		t.Run("what could hit the wrong links is refused", func(t *testing.T) {
 			for body, code := range map[string]string{

@@ -40,6 +40,9 @@ func (p *Program) bulkEditCommand() *cobra.Command {
 	check := command.PreRunE
 	command.PreRunE = func(command *cobra.Command, args []string) error {
 		job.Edit = patch.LinkPatch
+		if whole := flags.Changed("preview-title") && flags.Changed("preview-description") && flags.Changed("preview-image"); !whole && !patch.Preview.IsZero() {
+			return errors.New("a bulk edit replaces each preview whole, so give all three --preview flags; an empty value clears a part")
+		}
 		return check(command, args)
 	}
 	return command

@@ -72,7 +72,7 @@ func listingGroup(command *cobra.Command, list func(*cobra.Command) *cobra.Comma
 	name := command.Name()
 	return group(list(command), append(others, list(&cobra.Command{
 		Use:     "list",
-		Short:   fmt.Sprintf("List %s, as 'jaunt %[1]s' does", name),
+		Short:   fmt.Sprintf("List them, as 'jaunt %s' does", name),
 		Example: fmt.Sprintf("  jaunt %s list\n  jaunt %[1]s list --all --json", name),
 	}))...)
 }

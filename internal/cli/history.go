@@ -59,6 +59,7 @@ func (p *Program) restoreCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		r.noteWarnings("", link)
 		return r.printLink(link)
 	})
 }

@@ -84,10 +84,16 @@ func (d *Domain) vacant() bool {
 	return p.Removed || reclaimed
 }
 
+// Admits reports whether a space may take codes on the domain, as far as this node has heard.
+func (d *Domain) Admits(spaceID int64) bool {
+	p := d.profile.Load()
+	return p.shared() || p.SpaceID == spaceID
+}
+
 // UsableBy refuses a space that may not take codes on the domain. Before it does, it may wait to hear from other nodes.
 func (d *Domain) UsableBy(spaceID int64) error {
 	usable, err := d.directory.latest(func() *Domain {
-		if p := d.profile.Load(); p.shared() || p.SpaceID == spaceID {
+		if d.Admits(spaceID) {
 			return d
 		}
 		return nil

@@ -82,10 +82,10 @@ func (l *Link) targets() []target {
 	return all
 }
 
-// Destinations lists every URL that the link can lead to, once each, its own first.
+// Destinations lists every URL that the link can lead to while it is live, once each, its own first.
 func (l *Link) Destinations() (urls []string) {
 	for _, t := range l.targets() {
-		if !slices.Contains(urls, t.url) {
+		if t.field != "expired_url" && !slices.Contains(urls, t.url) {
 			urls = append(urls, t.url)
 		}
 	}

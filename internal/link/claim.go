@@ -35,8 +35,13 @@ func checkFree(tx Tx, l *Link) error {
 // checkNotForwarded keeps the paths below a link that forwards them, which may be printed too, from other spaces.
 func checkNotForwarded(tx Tx, l *Link) error {
 	for prefix := range Prefixes(l.Code) {
-		if claim, taken := tx.Claim(l.DomainID, prefix); taken && claim.SpaceID != l.SpaceID {
-			if holder, _ := tx.Link(claim.LinkID); holder.Behaviour().ForwardPath {
+		// A code in another case would catch those paths too.
+		claims := tx.SimilarClaims(l.DomainID, prefix)
+		if claim, taken := tx.Claim(l.DomainID, prefix); taken {
+			claims = append(claims, claim)
+		}
+		for _, claim := range claims {
+			if holder, _ := tx.Link(claim.LinkID); claim.SpaceID != l.SpaceID && holder.Behaviour().ForwardPath {
 				return fault.New(fault.Conflict, "code_taken", fmt.Sprintf("the codes below %q are taken", prefix+"/")).On("code")
 			}
 		}

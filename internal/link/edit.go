@@ -8,6 +8,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
@@ -52,6 +53,7 @@ type edit struct {
 	Fields
 	actor int64
 	at    time.Time
+	home  *domain.Domain
 	// clicks is for followLimit.
 	clicks map[int64]int64
 }
@@ -61,16 +63,16 @@ func (s *Service) prepareEdit(ctx context.Context, caller access.Caller, l *Link
 	// What a client read and sends back unchanged stays allowed, even if the rules have tightened since.
 	patch.Code.Given = patch.Code.Given && patch.Code.Value != l.Code
 	patch.ExpiresAt.Given = patch.ExpiresAt.Given && !patch.ExpiresAt.Value.Equal(l.ExpiresAt)
-	home := s.Domains.ByID(l.DomainID)
-	if e.Fields, err = s.clean(patch, home, e.at); err != nil {
+	e.home = s.Domains.ByID(l.DomainID)
+	if e.Fields, err = s.clean(patch, e.home, e.at); err != nil {
 		return nil, err
 	}
 	if e.Code.Given && !slices.Contains(l.codes(), e.Code.Value) {
-		if err := home.UsableBy(l.SpaceID); err != nil {
+		if err := e.home.UsableBy(l.SpaceID); err != nil {
 			return nil, err
 		}
 	}
-	if err := s.hashPassword(ctx, &e.Fields, randomSalt); err != nil {
+	if err := s.hashPassword(ctx, &e.Fields, randomSalt()); err != nil {
 		return nil, err
 	}
 	e.clicks, err = s.clicksSoFar(ctx, &e.Fields, l.ID)
@@ -98,6 +100,10 @@ func (s *Service) apply(tx Tx, l *Link, e *edit) (edited bool, err error) {
 	}
 	if err := l.checkWhole(changed, e.at); err != nil {
 		return false, err
+	}
+	if spreads := !before.DeletedAt.IsZero() || l.Behaviour().ForwardPath && !before.Behaviour().ForwardPath; spreads && !e.home.Admits(l.SpaceID) {
+		return false, fault.New(fault.Invalid, "unknown_domain",
+			e.home.Host+" is no longer a domain of this space, so no link can come back there or begin to forward paths").On("domain")
 	}
 	if slices.ContainsFunc(changed, func(field string) bool { return slices.Contains(routingFields, field) }) {
 		if err := s.checkNoLoop(tx, l); err != nil {

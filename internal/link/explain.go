@@ -67,8 +67,9 @@ func (s *Service) Explain(ctx context.Context, caller access.Caller, at Address,
 	case b.MaxClicks > 0 && v.Bot:
 		e.Reason = "the visitor is a bot, and a link with max_clicks gives bots no destination"
 	default:
+		query, _ := qr.CutScanMarker([]byte(v.Query))
 		e.Choice, e.Checks = route.Choose(&v), b.checks()
-		e.Location, e.Reason = string(route.AppendLocation(nil, e.Choice.URL, q.Path, []byte(v.Query))), e.why(&l)
+		e.Location, e.Reason = string(route.AppendLocation(nil, e.Choice.URL, q.Path, query)), e.why(&l)
 	}
 	return e, nil
 }
@@ -123,10 +124,9 @@ func (s *Service) imagine(q *Question) (v Visitor, err error) {
 	if q.Referrer != "" && !strings.Contains(q.Referrer, "://") {
 		q.Referrer = "https://" + q.Referrer
 	}
-	query, _ := qr.CutScanMarker([]byte(strings.TrimPrefix(q.Query, "?")))
 	v = s.Audience.Visitor(&Request{
 		Address: address, UserAgent: []byte(q.UserAgent), AcceptLanguage: []byte(q.Language), Referrer: []byte(q.Referrer),
-		Query: query, At: cmp.Or(q.At, time.Now()).UTC(),
+		Query: []byte(strings.TrimPrefix(q.Query, "?")), At: cmp.Or(q.At, time.Now()).UTC(),
 	})
 	if q.UserAgent == "" {
 		// A question that names no agent is about a person.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/code"
+	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/text"
 )
@@ -75,13 +76,10 @@ func (s *Service) matcher(q *Filter) (func(*Link, time.Time) bool, error) {
 		return nil, err
 	}
 	tag := normalTag(q.Tag)
-	words := strings.Fields(q.Text)
-	for i, word := range words {
-		// A pasted short URL finds its link.
-		if own, path := s.locate(word); own != nil {
-			word = path
-		}
-		words[i] = code.Fold(word)
+	var words []word
+	for _, typed := range strings.Fields(q.Text) {
+		own, path := s.locate(typed)
+		words = append(words, word{folded: code.Fold(typed), home: own, code: code.Fold(string(code.TrimTrailing([]byte(path))))})
 	}
 	return func(l *Link, now time.Time) bool {
 		return (q.Domain == "" || l.DomainID == home.ID) && (q.Source == "" || l.Source == q.Source) &&
@@ -91,11 +89,23 @@ func (s *Service) matcher(q *Filter) (func(*Link, time.Time) bool, error) {
 	}, nil
 }
 
-func (l *Link) holdsAll(foldedWords []string) bool {
+// word is a part of a search. If it is a short URL, it has a home and a code, and finds that very link.
+type word struct {
+	folded, code string
+	home         *domain.Domain
+}
+
+func (w *word) names(l *Link) bool {
+	return w.home != nil && w.home.ID == l.DomainID && slices.ContainsFunc(l.codes(), func(own string) bool {
+		return code.Fold(string(code.TrimTrailing([]byte(own)))) == w.code
+	})
+}
+
+func (l *Link) holdsAll(words []word) bool {
 	parts := []string{l.Code, l.URL, l.Title, l.Details.Description, l.ExternalID}
 	if decoded, err := url.PathUnescape(l.URL); err == nil && decoded != l.URL {
 		parts = append(parts, decoded)
 	}
 	searched := code.Fold(strings.Join(slices.Concat(parts, l.Details.Tags, l.Details.Aliases), "\n"))
-	return !slices.ContainsFunc(foldedWords, func(word string) bool { return !strings.Contains(searched, word) })
+	return !slices.ContainsFunc(words, func(w word) bool { return !strings.Contains(searched, w.folded) && !w.names(l) })
 }

@@ -53,7 +53,11 @@ func (l *Link) firstRevision() Revision {
 }
 
 func (l *Link) content(changed []string) RevisionContent {
-	return RevisionContent{Changed: changed, Deleted: !l.DeletedAt.IsZero(), Fields: l.fields()}
+	content := RevisionContent{Changed: changed, Deleted: !l.DeletedAt.IsZero(), Fields: l.fields()}
+	if l.Flags.Has(TitleFound) {
+		content.Fields.Title.Value = ""
+	}
+	return content
 }
 
 func remember(tx Tx, before, after *Link, actor int64, changed []string) {
@@ -105,12 +109,13 @@ func (s *Service) Restore(ctx context.Context, caller access.Caller, at Address,
 			return View{}, fault.Field("revision", fmt.Sprintf("the link has no revision %d; it keeps the first and the latest %d", number, keptRevisions))
 		}
 		patch = found[0].Content.Fields
+		patch.Title.Given = patch.Title.Value != "" || l.HasOwnTitle()
 	}
 	e, err := s.prepareEdit(ctx, caller, &l, patch)
 	if err != nil {
 		return View{}, err
 	}
-	id := l.ID
+	id, expiry := l.ID, l.ExpiresAt
 	err = s.Store.WriteLinks(ctx, func(p Prefetch) { p.WantLink(id) }, func(tx Tx) error {
 		l, _ = tx.Link(id)
 		return receipt.Once(ctx, tx, new(struct{}), func() error {
@@ -129,7 +134,11 @@ func (s *Service) Restore(ctx context.Context, caller access.Caller, at Address,
 			return err
 		})
 	})
-	return s.viewAfter(ctx, l, err)
+	view, err := s.viewAfter(ctx, l, err)
+	if at := view.ExpiresAt; !at.IsZero() && (expiry.IsZero() || at.Before(expiry)) {
+		view.Warnings = append(view.Warnings, "the revision has an earlier expiry, so the link now expires at "+at.Format(time.RFC3339))
+	}
+	return view, err
 }
 
 // keepOwnCodes drops the codes that the space has given to new links since this one was deleted.

@@ -180,7 +180,7 @@ func (j *Jobs) clean(ctx context.Context, t *Task) (err error) {
 	if t.Edit, err = j.links.clean(t.Edit, j.links.Domains.Default(), stamp.Now()); err != nil {
 		return err
 	}
-	return j.links.hashPassword(ctx, &t.Edit, randomSalt)
+	return j.links.hashPassword(ctx, &t.Edit, randomSalt())
 }
 
 func (j *Jobs) Get(ctx context.Context, caller access.Caller, id int64) (Job, error) {

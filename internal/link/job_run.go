@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/access"
+	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/stamp"
@@ -57,8 +58,10 @@ type batch struct {
 	ids     []int64
 	matches func(*Link, time.Time) bool
 	clicks  map[int64]int64
-	end     Position
-	last    bool
+	// homes are looked up beforehand, since that may wait for other nodes.
+	homes map[int64]*domain.Domain
+	end   Position
+	last  bool
 }
 
 func (j *Jobs) step(ctx context.Context, id int64) error {
@@ -105,10 +108,12 @@ func (j *Jobs) nextBatch(ctx context.Context, job *Job) (b batch, err error) {
 		return b, err
 	}
 	found = slices.DeleteFunc(found, func(f Found) bool { return f.Link.CreatedAt.After(job.CreatedAt) })
+	b.homes = map[int64]*domain.Domain{}
 	b.end, b.last = job.Progress.After, len(found) < jobBatch
 	for i := range found {
-		if b.end = found[i].Position; b.matches(&found[i].Link, time.Now()) {
-			b.ids = append(b.ids, found[i].Link.ID)
+		l := &found[i].Link
+		if b.end = found[i].Position; b.matches(l, time.Now()) {
+			b.ids, b.homes[l.DomainID] = append(b.ids, l.ID), j.links.Domains.ByID(l.DomainID)
 		}
 	}
 	b.clicks, err = j.links.clicksSoFar(ctx, &job.Task.Edit, b.ids...)
@@ -126,7 +131,9 @@ func (j *Jobs) work(tx JobTx, job *Job, b *batch) {
 		if progress.Matched++; task.DryRun {
 			continue
 		}
-		changed, err := j.change(tx, task, l, &edit{Fields: task.Edit, actor: task.By.AccountID, at: job.UpdatedAt, clicks: b.clicks})
+		changed, err := j.change(tx, task, l, &edit{
+			Fields: task.Edit, actor: task.By.AccountID, at: job.UpdatedAt, home: b.homes[l.DomainID], clicks: b.clicks,
+		})
 		if changed {
 			progress.Changed++
 		}

@@ -45,6 +45,9 @@ func (s *Service) clicksSoFar(ctx context.Context, f *Fields, linkIDs ...int64) 
 	if f.MaxClicks.Value == 0 {
 		return nil, nil
 	}
+	if err := s.Counters.Flush(ctx); err != nil {
+		return nil, err
+	}
 	counts, err := s.Counters.Counts(ctx, linkIDs)
 	clicks := make(map[int64]int64, len(counts))
 	for id, count := range counts {

@@ -122,8 +122,8 @@ type Tx interface {
 	AddLink(l Link, digest int64)
 	ReplaceLink(Link)
 	Claim(domainID int64, code string) (Claim, bool)
-	// CustomClaims returns the committed custom codes that fold like code, without locking them.
-	CustomClaims(domainID int64, code string) []Claim
+	// SimilarClaims returns the committed codes that fold like code, without locking them.
+	SimilarClaims(domainID int64, code string) []Claim
 	PutClaim(Claim)
 	// AddClaim is for a code that is almost certainly free, and reports whether it was. It needs no prefetch.
 	AddClaim(Claim) bool

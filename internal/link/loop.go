@@ -51,9 +51,9 @@ func follow(tx Tx, l *Link, home *domain.Domain, path string) (next []string, ba
 		return nil, true
 	}
 	if !found {
-		alike := tx.CustomClaims(home.ID, path)
+		alike := customClaims(tx, home.ID, path)
 		if len(alike) == 0 && trimmed != path {
-			alike = tx.CustomClaims(home.ID, trimmed)
+			alike = customClaims(tx, home.ID, trimmed)
 		}
 		if len(alike) != 1 {
 			return nil, false
@@ -61,9 +61,15 @@ func follow(tx Tx, l *Link, home *domain.Domain, path string) (next []string, ba
 		claim = alike[0]
 	}
 	if holder, _ := tx.Link(claim.LinkID); holder.DeletedAt.IsZero() {
-		return holder.Destinations(), false
+		for _, t := range holder.targets() {
+			next = append(next, t.url)
+		}
 	}
-	return nil, false
+	return next, false
+}
+
+func customClaims(tx Tx, domainID int64, code string) []Claim {
+	return slices.DeleteFunc(tx.SimilarClaims(domainID, code), func(c Claim) bool { return !c.Custom })
 }
 
 // locate returns the domain and code that a URL asks this server for, or nil if it leads elsewhere.

@@ -27,12 +27,12 @@ func (s *Service) reuseSalt(spaceID int64, url string) salt {
 }
 
 // hashPassword puts a password's hash in its place.
-func (s *Service) hashPassword(ctx context.Context, f *Fields, salt func() salt) (err error) {
+func (s *Service) hashPassword(ctx context.Context, f *Fields, salt salt) (err error) {
 	if !f.Password.Given {
 		return nil
 	}
 	if f.PasswordHash = optional.Of(""); f.Password.Value != "" {
-		f.PasswordHash.Value, err = s.Passwords.Hash(ctx, f.Password.Value, salt())
+		f.PasswordHash.Value, err = s.Passwords.Hash(ctx, f.Password.Value, salt)
 	}
 	f.Password = optional.Value[string]{}
 	return err

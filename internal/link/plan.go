@@ -8,6 +8,7 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/code"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/stamp"
 	"github.com/jaunt/jaunt/internal/text"
 )
@@ -44,6 +45,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft
 	now := stamp.Now()
 	plans := make([]plan, len(drafts))
 	spaces := map[access.SpaceRef]int64{}
+	hashes := map[string]string{}
 	reusing := false
 	for i := range drafts {
 		d, p := &drafts[i], &plans[i]
@@ -58,7 +60,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft
 		}
 		if p.refusal == nil {
 			p.link = Link{SpaceID: spaces[d.Space], Creator: caller.AccountID, CreatedAt: now, UpdatedAt: now}
-			if p.refusal = s.fill(ctx, p, d); !fault.Settled(p.refusal) {
+			if p.refusal = s.fill(ctx, p, d, hashes); !fault.Settled(p.refusal) {
 				return nil, p.refusal
 			}
 			p.digest = p.link.Digest()
@@ -71,7 +73,8 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft
 	return plans, nil
 }
 
-func (s *Service) fill(ctx context.Context, p *plan, d *Draft) error {
+// fill keeps the hashes of passwords, so that one that a bulk request repeats is hashed once.
+func (s *Service) fill(ctx context.Context, p *plan, d *Draft, hashes map[string]string) error {
 	if !d.URL.Given {
 		return fault.Field("url", "url is required")
 	}
@@ -90,11 +93,17 @@ func (s *Service) fill(ctx context.Context, p *plan, d *Draft) error {
 	if err := p.chooseCode(d); err != nil {
 		return err
 	}
-	saltOf := randomSalt
-	if p.reuse {
-		saltOf = func() salt { return s.reuseSalt(l.SpaceID, fields.URL.Value) }
+	switch hash, known := hashes[d.Password.Value]; {
+	case !d.Password.Given:
+	case p.reuse:
+		err = s.hashPassword(ctx, &fields, s.reuseSalt(l.SpaceID, fields.URL.Value))
+	case known:
+		fields.PasswordHash = optional.Of(hash)
+	default:
+		err = s.hashPassword(ctx, &fields, randomSalt())
+		hashes[d.Password.Value] = fields.PasswordHash.Value
 	}
-	if err := s.hashPassword(ctx, &fields, saltOf); err != nil {
+	if err != nil {
 		return err
 	}
 	changed, err := fields.applyTo(l)

@@ -9,13 +9,14 @@ type Route struct {
 	// Smart is nil for a plain link.
 	Smart *Smart
 
-	Custom, Deleted, Paused, UsedUp, ForwardQuery bool
+	Custom, Deleted, Paused, UsedUp, ForwardQuery, ForwardPath bool
 }
 
 // Route returns the way to the link by one of its codes.
 func (l *Link) Route(code string, custom bool) Route {
 	r := Route{Code: code, LinkID: l.ID, SpaceID: l.SpaceID, Custom: custom, Deleted: !l.DeletedAt.IsZero()}
-	if !r.Deleted {
+	// The paths below a deleted link are gone with it.
+	if r.ForwardPath = l.Behaviour().ForwardPath; !r.Deleted {
 		r.URL, r.Source, r.ForwardQuery = l.URL, l.Source, !l.Flags.Has(IgnoresQuery)
 		r.Paused, r.UsedUp, r.Smart = l.Flags.Has(Paused), l.Flags.Has(UsedUp), l.smart()
 	}

@@ -21,7 +21,7 @@ func (h *Handler) findLatest(v *visit, decoded []byte) (err error) {
 		at := cache.Lookup{DomainID: v.home.ID, Now: v.Now, Stripe: v.Stripe, Scratch: path[len(path):]}
 		v.route, err = h.find(&at, path)
 		exact := v.route != nil && v.route.Code == string(path) && !v.route.Deleted
-		if !exact && err == nil && bytes.IndexByte(v.Path[1:], '/') >= 0 {
+		if v.route == nil && err == nil && bytes.IndexByte(v.Path[1:], '/') >= 0 {
 			err = h.findForwarding(v, &at)
 		}
 		if heard || err != nil || exact || len(v.Path) == 1 {
@@ -33,8 +33,7 @@ func (h *Handler) findLatest(v *visit, decoded []byte) (err error) {
 	}
 }
 
-// findForwarding looks for the longest start of the path that is a link which forwards the rest. That wins over a
-// code that only resembles the whole path, unless both are of one space.
+// findForwarding looks for the longest start of the path that is a link which forwards the rest.
 func (h *Handler) findForwarding(v *visit, at *cache.Lookup) error {
 	raw := string(v.Path[1:])
 	for prefix := range link.Prefixes(raw) {
@@ -51,15 +50,12 @@ func (h *Handler) findForwarding(v *visit, at *cache.Lookup) error {
 		if route == nil {
 			route = link.OnlyCustom(alike)
 		}
-		if route == nil || route.Smart == nil || !route.Smart.ForwardPath {
+		if route == nil || !route.ForwardPath {
 			continue
 		}
-		rest := strings.TrimPrefix(raw, prefix)
-		if similar := v.route; destination.ClimbsOut(rest) ||
-			similar != nil && similar.SpaceID == route.SpaceID && similar.LinkID != route.LinkID {
-			return nil
+		if rest := raw[len(prefix):]; !destination.ClimbsOut(rest) {
+			v.route, v.restOfPath = route, rest
 		}
-		v.route, v.restOfPath = route, rest
 		return nil
 	}
 	return nil

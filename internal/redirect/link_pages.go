@@ -80,9 +80,9 @@ func gatePage(v *visit, status int, problem string) *page {
 }
 
 // previewPage is for the bots that build a link's card. Its own link leads past it, for a person taken for one.
-func previewPage(v *visit) *page {
+func previewPage(v *visit, location string) *page {
 	preview := &v.route.Smart.Preview
-	p := linkPage{Title: cmp.Or(preview.Title, v.home.Host), Text: preview.Description, Onward: template.URL(v.route.URL)}
+	p := linkPage{Title: cmp.Or(preview.Title, v.home.Host), Text: preview.Description, Onward: template.URL(location)}
 	return p.render(v, http.StatusOK)
 }
 
@@ -96,7 +96,7 @@ func (h *Handler) answerPeek(v *visit, resp *listener.Response) {
 		p.Title, p.Text = "This link does not say where it leads", "Its owner has protected it."
 	} else {
 		h.locate(v, resp)
-		p.Destination, resp.Location = string(resp.Location), resp.Location[:0]
+		p.Destination = takeLocation(resp)
 		p.Host, _, _, _ = destination.Locate(p.Destination)
 		if smart != nil && smart.Varies() {
 			p.Text = "It may lead other visitors elsewhere."

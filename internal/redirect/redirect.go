@@ -107,7 +107,7 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 	case banned:
 		bannedPage.answer(resp)
 	default:
-		v.peeking = v.restOfPath == "" && path[len(path)-1] == '+'
+		v.peeking = v.restOfPath == "" && bytes.IndexByte(path, '+') >= 0 && v.route.Code != string(path)
 		h.answerLink(&v, resp)
 	}
 }

@@ -19,12 +19,12 @@ func (h *Handler) answerSmart(v *visit, resp *listener.Response) {
 	if smart.Guarded() && !h.admit(v, resp) {
 		return
 	}
+	choice := h.locate(v, resp)
 	if smart.Preview != (link.Preview{}) && v.posted == nil && !smart.Guarded() && h.isPreviewer(v) {
-		previewPage(v).answer(resp)
-		h.count(v, nil, "")
+		h.count(v, resp.Location, choice.Variant)
+		previewPage(v, takeLocation(resp)).answer(resp)
 		return
 	}
-	choice := h.locate(v, resp)
 	resp.Status, resp.Header = smart.HTTPStatus(), cacheHeader(v.route, v.Now)
 	if v.posted != nil && smart.Guarded() {
 		// Any other status could make the browser send the password on.
@@ -44,11 +44,17 @@ func (h *Handler) locate(v *visit, resp *listener.Response) link.Choice {
 	if smart := v.route.Smart; smart != nil && smart.Varies() {
 		choice = v.route.Choose(new(h.Audience.Visitor(&link.Request{
 			Address: h.addressOf(v.Request), UserAgent: v.UserAgent, AcceptLanguage: v.AcceptLanguage, Referrer: v.Referer,
-			Query: query, At: v.Now,
+			Query: v.Query, At: v.Now,
 		})))
 	}
 	resp.Location = v.route.AppendLocation(resp.Location, choice.URL, v.restOfPath, query)
 	return choice
+}
+
+// takeLocation is for a page that shows the Location instead of sending it.
+func takeLocation(resp *listener.Response) (location string) {
+	location, resp.Location = string(resp.Location), resp.Location[:0]
+	return location
 }
 
 // cacheHeader lets nobody keep a redirect beyond the link's expiry.
@@ -70,7 +76,11 @@ func cacheHeader(route *link.Route, now time.Time) []listener.Field {
 	case smart.Guarded() || smart.Varies():
 		value = "no-store, max-age=0"
 	}
-	return []listener.Field{{Name: "Cache-Control", Value: value}}
+	header := []listener.Field{{Name: "Cache-Control", Value: value}}
+	if smart.Preview != (link.Preview{}) {
+		header = append(header, listener.Field{Name: "Vary", Value: "User-Agent"})
+	}
+	return header
 }
 
 // answerEnded counts no click, even for a fallback.

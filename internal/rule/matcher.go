@@ -36,7 +36,7 @@ func Compile(path string, r *Rule) (Matcher, error) {
 	if len(r.And) > maxGroups {
 		return nil, refuse(path+".and", fmt.Errorf("it has %d entries; the limit is %d", len(r.And), maxGroups))
 	}
-	var b builder
+	b := builder{possible: map[string]map[string]bool{}}
 	for i, group := range r.groups() {
 		if b.path = path + ".when"; i > 0 {
 			b.path = fmt.Sprintf("%s.and.%d", path, i-1)
@@ -90,6 +90,8 @@ func (c *condition) describe(v *Visitor) string {
 type builder struct {
 	path       string
 	conditions []condition
+	// possible holds, for a trait, the values that the lists so far leave.
+	possible map[string]map[string]bool
 	// after and before are the tightest bounds so far.
 	after, before *time.Time
 	err           error
@@ -136,6 +138,25 @@ func addList[T any](b *builder, name string, entries []string, parse func(string
 // addNames is addList for a text of the visitor's that must equal an entry, in any case.
 func (b *builder) addNames(name string, entries []string, parse func(string) (string, error), of func(*Visitor) string) {
 	addList(b, name, entries, parse, func(entry string, v *Visitor) bool { return strings.EqualFold(entry, of(v)) }, of)
+	narrow(b, name, name, entries, parse)
+}
+
+// narrow refuses a list that shares no entry with the rule's earlier lists about a trait of which a visitor has one.
+func narrow[T any](b *builder, name, trait string, entries []string, parse func(string) (T, error)) {
+	if entries == nil || b.err != nil {
+		return
+	}
+	earlier, narrowed := b.possible[trait]
+	left := map[string]bool{}
+	for _, entry := range entries {
+		parsed, _ := parse(entry)
+		if value := strings.ToLower(fmt.Sprint(parsed)); !narrowed || earlier[value] {
+			left[value] = true
+		}
+	}
+	if b.possible[trait] = left; len(left) == 0 {
+		b.fail(name, errors.New("it shares no entry with the rule's earlier list, so nobody could match both"))
+	}
 }
 
 func notA(entry, kind string) error { return fmt.Errorf("%q is not %s", text.Excerpt(entry), kind) }

@@ -42,6 +42,10 @@ type Visitor struct {
 	// AcceptLanguage and Query are as they were sent. Referrer is a host in lower case.
 	AcceptLanguage, Query, Referrer string
 	At                              time.Time
+
+	// These are parsed once, and bounded, so that a huge request costs no more with many rules than with one.
+	languages  []string
+	parameters map[string][]string
 }
 
 // NeedsCities reports whether the rule asks for more of a place than its country.

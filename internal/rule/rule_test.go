@@ -67,6 +67,17 @@ func TestFurtherConditionsMustHoldToo(t *testing.T) {
 	}
 }
 
+func TestContradictionsAreRefused(t *testing.T) {
+	for field, r := range map[string]Rule{
+		"and.1.country": {When: Conditions{Country: []string{"DE", "FR"}}, And: []Conditions{{Country: []string{"de"}}, {Country: []string{"FR"}}}},
+		"and.0.days":    {When: Conditions{Days: []string{"mon"}}, And: []Conditions{{Days: []string{"Tuesday"}, Zone: "UTC"}}},
+	} {
+		if _, err := Compile("r", &r); err == nil || fault.From(err).Field != "r."+field {
+			t.Errorf("%s: got %v", field, err)
+		}
+	}
+}
+
 func TestAnUnknownVisitorMatchesOnlyNoReferrer(t *testing.T) {
 	for when, want := range map[string]bool{`"referrer": [""]`: true, `"address": ["*.*.*.*", "::/0"]`: false, `"os": ["Other"]`: false} {
 		if m, err := compile(t, when); err != nil || m.Matches(&Visitor{}) != want {

@@ -33,6 +33,7 @@ func (b *builder) addTime(c *Conditions) {
 	addList(b, "days", c.Days, parseDay,
 		func(day time.Weekday, v *Visitor) bool { return v.At.In(in).Weekday() == day },
 		func(v *Visitor) string { return v.At.In(in).Weekday().String() + " in " + in.String() })
+	narrow(b, "days", "days in "+in.String(), c.Days, parseDay)
 	addList(b, "hours", c.Hours, parseSpan,
 		func(s span, v *Visitor) bool { return s.holds(v.At.In(in)) },
 		func(v *Visitor) string { return v.At.In(in).Format("15:04") + " in " + in.String() })

@@ -19,8 +19,12 @@ import (
 	"github.com/jaunt/jaunt/internal/text"
 )
 
-// Browsers give their first language 1, and its bare form 0.9.
-const leastLanguageWeight = 0.9
+const (
+	// Browsers give their first language 1, and its bare form 0.9.
+	leastLanguageWeight = 0.9
+	// maxSent is how many of a visitor's languages count, and how many values of one parameter.
+	maxSent = 16
+)
 
 // Device, System and Browser return a name as visitors have it.
 var Device, System, Browser = oneOf(agent.Devices), oneOf(agent.Systems), oneOf(agent.Browsers)
@@ -55,17 +59,27 @@ func parseLanguage(entry string) (string, error) {
 func foldTag(tag string) string { return strings.ToLower(strings.ReplaceAll(tag, "_", "-")) }
 
 func speaks(wanted string, v *Visitor) bool {
-	for item := range strings.SplitSeq(v.AcceptLanguage, ",") {
+	if v.languages == nil {
+		v.languages = preferredLanguages(v.AcceptLanguage)
+	}
+	return slices.ContainsFunc(v.languages, func(tag string) bool {
+		rest, found := strings.CutPrefix(tag, wanted)
+		return found && (rest == "" || rest[0] == '-')
+	})
+}
+
+func preferredLanguages(header string) []string {
+	tags := []string{}
+	for item := range strings.SplitSeq(header, ",") {
 		tag, parameter, weighed := strings.Cut(item, ";")
-		if rest, found := strings.CutPrefix(foldTag(strings.TrimSpace(tag)), wanted); !found || rest != "" && rest[0] != '-' {
-			continue
-		}
 		_, number, _ := strings.Cut(parameter, "=")
 		if weight, _ := strconv.ParseFloat(strings.TrimSpace(number), 64); !weighed || weight >= leastLanguageWeight {
-			return true
+			if tags = append(tags, foldTag(strings.TrimSpace(tag))); len(tags) == maxSent {
+				break
+			}
 		}
 	}
-	return false
+	return tags
 }
 
 func (b *builder) addPlace(c *Conditions) {
@@ -141,12 +155,12 @@ func (b *builder) addParameter(name string, wanted []string) {
 		c.wanted = []string{"it present"}
 	}
 	c.holds = func(v *Visitor) bool {
-		return slices.ContainsFunc(valuesOf(v.Query, name), func(value string) bool {
+		return slices.ContainsFunc(v.valuesOf(name), func(value string) bool {
 			return len(wanted) == 0 || slices.Contains(wanted, value)
 		})
 	}
 	c.found = func(v *Visitor) string {
-		return cmp.Or(strings.Join(quoted(valuesOf(v.Query, name)), " and "), "absent")
+		return cmp.Or(strings.Join(quoted(v.valuesOf(name)), " and "), "absent")
 	}
 	b.conditions = append(b.conditions, c)
 }
@@ -160,13 +174,17 @@ func quoted(values []string) []string {
 }
 
 // valuesOf keeps the pairs that url.ParseQuery would drop for a ";" or a broken escape.
-func valuesOf(query, name string) (values []string) {
-	for pair := range strings.SplitSeq(query, "&") {
-		if key, value, _ := strings.Cut(pair, "="); unescape(key) == name {
-			values = append(values, unescape(value))
+func (v *Visitor) valuesOf(name string) []string {
+	if v.parameters == nil {
+		v.parameters = map[string][]string{}
+		for pair := range strings.SplitSeq(v.Query, "&") {
+			key, value, _ := strings.Cut(pair, "=")
+			if key = unescape(key); len(v.parameters[key]) < maxSent {
+				v.parameters[key] = append(v.parameters[key], unescape(value))
+			}
 		}
 	}
-	return values
+	return v.parameters[name]
 }
 
 func unescape(part string) string {

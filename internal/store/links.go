@@ -102,8 +102,8 @@ func (tx *Tx) Claim(domainID int64, code string) (link.Claim, bool) {
 	return claimRows.in(tx).get(keyOfCode(domainID, code))
 }
 
-func (tx *Tx) CustomClaims(domainID int64, text string) []link.Claim {
-	return selectIn(tx, claimRows, "WHERE domain_id = ? AND folded_code = ? AND custom = 1", domainID, code.Fold(text))
+func (tx *Tx) SimilarClaims(domainID int64, text string) []link.Claim {
+	return selectIn(tx, claimRows, "WHERE domain_id = ? AND folded_code = ?", domainID, code.Fold(text))
 }
 
 func (tx *Tx) PutClaim(c link.Claim) { claimRows.in(tx).put(c) }
