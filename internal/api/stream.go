@@ -17,7 +17,7 @@ func routeStream[P any](a *API, op operation, contentTypes []string, handle func
 	described := op.describe()
 	content := map[string]*huma.MediaType{}
 	for _, contentType := range contentTypes {
-		content[contentType] = &huma.MediaType{}
+		content[contentType] = &huma.MediaType{Schema: &huma.Schema{Type: "string", Format: "binary"}}
 	}
 	described.Responses["200"] = &huma.Response{Description: "OK", Content: content}
 	huma.Register(a.huma, described, func(ctx context.Context, params *P) (*huma.StreamResponse, error) {
