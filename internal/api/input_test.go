@@ -93,7 +93,7 @@ func TestBadInputIsRefusedAndStoresNothing(t *testing.T) {
 		{"GET /stats?from=2026-03-02&to=2026-03-01,GET /stats?from=2026-03-02T00:00:01Z&to=2026-03-02T00:00:00Z", "", 422, "invalid_to", "before"},
 		{"GET /stats?to=0001-01-01T00:00:00Z", "", 422, "invalid_to", "1970"},
 		{"GET /stats?country=%FF,GET /stats?country=%00", "", 422, "invalid_country", "country"},
-		{"GET /stats?domain=two.example", "", 422, "invalid_domain", "code"},
+		{"GET /stats?domain=nowhere.example", "", 422, "unknown_domain", "nowhere.example"},
 		{"GET /nothing,GET /links/kept/more,GET /", "", 404, "no_such_path", "/api/v1/"},
 		{"PUT /links/kept", "{}", 405, "method_not_allowed", "PATCH"},
 	}

@@ -1,71 +1,80 @@
 package api
 
 import (
-	"maps"
+	"time"
 
-	"github.com/jaunt/jaunt/internal/click"
-	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/stats"
 )
 
 type statsQuery struct {
-	Code       string `query:"code" doc:"One link. By default, the whole space."`
-	Domain     string `query:"domain" doc:"The domain of code, if it is not the default one."`
-	Space      string `query:"space" doc:"A space's ID or handle. By default, the key's space."`
-	Tag        string `query:"tag" doc:"Only links that have this tag now."`
-	ExternalID string `query:"external_id" doc:"Only links that have this external ID now."`
-	From       string `query:"from" doc:"An RFC 3339 time, or a date in tz."`
-	To         string `query:"to" doc:"An RFC 3339 time, which is left out, or a date in tz, which is included."`
-	TZ         string `query:"tz" doc:"A zone such as Europe/Berlin. By default, UTC."`
-
-	Country     string `query:"country" doc:"An ISO 3166 code such as DE."`
-	Region      string `query:"region" doc:"Needs a city database."`
-	City        string `query:"city" doc:"Needs a city database."`
-	Device      string `query:"device" doc:"desktop, mobile or tablet."`
-	OS          string `query:"os" doc:"Such as iOS."`
-	Browser     string `query:"browser" doc:"Such as Firefox."`
-	Language    string `query:"language" doc:"The browser's first language."`
-	Referrer    string `query:"referrer" doc:"The referring host."`
-	Source      string `query:"source" doc:"The link's channel when it was clicked."`
-	UTMSource   string `query:"utm_source" doc:"As in the address that the visitor was sent to."`
-	UTMMedium   string `query:"utm_medium" doc:"As in the address that the visitor was sent to."`
-	UTMCampaign string `query:"utm_campaign" doc:"As in the address that the visitor was sent to."`
-	Variant     string `query:"variant" doc:"The variant that the visitor got."`
+	ClickFilters
+	ClickRange
+	GroupBy string `query:"group_by" doc:"hour, day or month, for a row for each period, up to 10,000. Or link, domain or a dimension, for pages of rows with the most clicks first."`
+	Compare string `query:"compare" doc:"previous adds the figures of the period before. It needs from."`
+	Paging
 }
 
-func (q *statsQuery) dimensions() map[click.Dimension]string {
-	chosen := map[click.Dimension]string{
-		click.Country: q.Country, click.Region: q.Region, click.City: q.City, click.Device: q.Device, click.OS: q.OS,
-		click.Browser: q.Browser, click.Language: q.Language, click.Referrer: q.Referrer, click.Source: q.Source,
-		click.UTMSource: q.UTMSource, click.UTMMedium: q.UTMMedium, click.UTMCampaign: q.UTMCampaign, click.Variant: q.Variant,
-	}
-	maps.DeleteFunc(chosen, func(_ click.Dimension, value string) bool { return value == "" })
-	return chosen
-}
-
-type Stats struct {
+type Figures struct {
 	Clicks    int64      `json:"clicks" doc:"By people, not bots."`
 	Visitors  int64      `json:"visitors" doc:"Distinct pairs of address and User-Agent."`
 	Addresses int64      `json:"addresses" doc:"Distinct addresses of people."`
 	Bots      int64      `json:"bots" doc:"Visits by bots, and without a User-Agent."`
-	Rows      []StatsRow `json:"rows" nullable:"false" doc:"Empty, since totals are not grouped."`
+	Rows      []StatsRow `json:"rows" nullable:"false" doc:"Empty without group_by. Clicks add up across rows; visitors do not."`
+	Archived  *Archived  `json:"archived,omitempty" doc:"Present if the range reaches clicks that have passed their retention."`
+}
+
+type Stats struct {
+	Figures
+	NextCursor *string        `json:"next_cursor" doc:"Null on the last page of rows."`
+	Previous   *PreviousStats `json:"previous,omitempty" doc:"Its rows are its own periods, or else have the same keys as this page's."`
+}
+
+type PreviousStats struct {
+	From string `json:"from" format:"date-time"`
+	To   string `json:"to" format:"date-time" doc:"It is left out."`
+	Figures
 }
 
 type StatsRow struct {
-	Key      string `json:"key"`
+	Key      string `json:"key" doc:"A period, a link's code, a host or a dimension's value. It is empty for the unknown."`
 	Clicks   int64  `json:"clicks"`
 	Visitors int64  `json:"visitors"`
+	LinkID   int64  `json:"link_id,omitzero" doc:"In the row of a link."`
+	Domain   string `json:"domain,omitzero" doc:"In the row of a link."`
+	Deleted  bool   `json:"deleted,omitzero" doc:"In the row of a deleted link."`
+}
+
+func figuresOf(f *stats.Figures) Figures {
+	return Figures{
+		Clicks: f.Clicks, Visitors: f.Visitors, Addresses: f.Addresses, Bots: f.Bots, Archived: archivedOf(f.Notice),
+		Rows: each(f.Rows, func(r *stats.Row) StatsRow {
+			return StatsRow{Key: r.Key, Clicks: r.Clicks, Visitors: r.Visitors, LinkID: r.LinkID, Domain: r.Link.Domain, Deleted: r.Link.Deleted}
+		}),
+	}
 }
 
 func (a *API) routeStats() {
 	route(a, operation{
-		route: "GET /stats", id: "getStats", tag: "Clicks", summary: "Count clicks",
+		route: "GET /stats", id: "getStats", tag: clicksTag, summary: "Count clicks",
 		description: "With no range it covers all time. A click shows within two seconds.",
-	}, func(c *call, q *statsQuery) (Stats, error) {
-		totals, err := a.Stats.Totals(c, c.caller, stats.Query{
-			Space: spaceRef(q.Space), Link: link.Address{Domain: q.Domain, Code: q.Code}, Tag: q.Tag, ExternalID: q.ExternalID,
-			From: q.From, To: q.To, Zone: q.TZ, Dimensions: q.dimensions(),
-		})
-		return Stats{Clicks: totals.Clicks, Visitors: totals.Visitors, Addresses: totals.Addresses, Bots: totals.Bots}, err
-	})
+	}, a.getStats)
+	a.routeClicks()
+}
+
+func (a *API) getStats(c *call, q *statsQuery) (result Stats, err error) {
+	query, err := q.query(q.ClickRange)
+	if err != nil {
+		return result, err
+	}
+	answer, err := a.Stats.Report(c, c.caller, stats.Question{Query: query, GroupBy: q.GroupBy, Compare: q.Compare, Page: q.request()})
+	if result.Figures = figuresOf(&answer.Figures); answer.Next != "" {
+		result.NextCursor = &answer.Next
+	}
+	if answer.Previous != nil {
+		result.Previous = &PreviousStats{
+			From: answer.PreviousFrom.Format(time.RFC3339Nano), To: answer.PreviousTo.Format(time.RFC3339Nano),
+			Figures: figuresOf(answer.Previous),
+		}
+	}
+	return result, err
 }

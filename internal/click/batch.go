@@ -59,8 +59,8 @@ var TextColumns = [...]string{
 	utmMediumText:   string(UTMMedium),
 	utmCampaignText: string(UTMCampaign),
 	variantText:     string(Variant),
-	userAgentText:   "user_agent",
-	referrerURLText: "referrer_url",
+	userAgentText:   string(UserAgent),
+	referrerURLText: string(ReferrerURL),
 }
 
 func (b *Batch) reset() {

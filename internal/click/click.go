@@ -57,23 +57,14 @@ const (
 	Variant     Dimension = "variant"
 )
 
+// The whole headers are kept beside the dimensions, but nothing is filtered or grouped by them.
+const (
+	UserAgent   Dimension = "user_agent"
+	ReferrerURL Dimension = "referrer_url"
+)
+
 var Dimensions = []Dimension{
 	Country, Region, City, Device, OS, Browser, Language, Referrer, Source, UTMSource, UTMMedium, UTMCampaign, Variant,
-}
-
-// Filter selects clicks of one space.
-type Filter struct {
-	SpaceID int64
-	// LinkIDs is nil for all links of the space; empty but not nil, it selects nothing. It may be very long.
-	LinkIDs []int64
-	// A zero time leaves that side open. To is exclusive.
-	From, To   time.Time
-	Dimensions map[Dimension]string
-}
-
-// Totals are exact. Clicks, Visitors and Addresses count people only.
-type Totals struct {
-	Clicks, Visitors, Addresses, Bots int64
 }
 
 // Warehouse keeps every click.
@@ -83,5 +74,4 @@ type Warehouse interface {
 	// Append stores the batch's clicks and its end position together, leaving out clicks before the saved position.
 	// It keeps no reference to the batch.
 	Append(ctx context.Context, b *Batch) error
-	Totals(ctx context.Context, f Filter) (Totals, error)
 }

@@ -148,6 +148,7 @@ func (p *Pipeline) store(ctx context.Context) error {
 		return fmt.Errorf("store clicks: %w", err)
 	}
 	p.storedTo.Store(e.batch.To)
+	p.watchers.publish(&e.batch)
 	p.stored.Add(int64(len(e.batch.Rows)))
 	if e.unreadable > 0 {
 		p.unreadable.Add(e.unreadable)

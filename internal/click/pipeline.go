@@ -52,6 +52,7 @@ type Pipeline struct {
 	options  Options
 	journal  *journal.Journal
 	counters *counters
+	watchers watchers
 
 	// consuming guards the fields below it.
 	consuming                     turn
@@ -123,6 +124,31 @@ func (p *Pipeline) Flush(ctx context.Context) error {
 	}
 	raise(p.wakeConsumer) // it takes over any retries
 	return errors.Join(syncErr, storeErr, countErr, saveErr)
+}
+
+// Level runs work while the warehouse and the stored counts hold the very same clicks, among them all that were
+// recorded before the call. Later ones wait in the journal.
+func (p *Pipeline) Level(ctx context.Context, work func() error) error {
+	if err := p.consuming.take(ctx); err != nil {
+		return err
+	}
+	defer raise(p.wakeConsumer)
+	defer p.consuming.give()
+	if err := p.journal.Sync(); err != nil {
+		return err
+	}
+	for goal, more := p.journal.End(), true; more; {
+		result := p.consume(ctx, goal, true, true)
+		err := errors.Join(result.storeErr, result.countErr)
+		if err == nil && (!result.advanced || result.countersFull) {
+			err = p.save(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		more = result.advanced || result.countersFull
+	}
+	return work()
 }
 
 func (p *Pipeline) Status() Status {

@@ -46,6 +46,7 @@ func TestDefaults(t *testing.T) {
 	want := Settings{
 		Listen: "127.0.0.1:8080", Data: "./jaunt-data", TrustedProxies: []string{"loopback"}, MemoryBytes: got.MemoryBytes,
 		DefaultExpiry: 365 * day, JournalBytes: 1 << 30, LogFormat: "text", ShutdownTimeout: 30 * time.Second,
+		Analytics: Analytics{QueryTimeout: time.Minute},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)

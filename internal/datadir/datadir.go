@@ -36,7 +36,7 @@ func Open(path string) (*Dir, error) {
 	if err != nil {
 		return nil, fmt.Errorf("finding the data folder: %w", err)
 	}
-	if err := makeFolder(path); err != nil {
+	if err := MakeFolder(path); err != nil {
 		return nil, fmt.Errorf("creating the data folder: %w", err)
 	}
 	dir := &Dir{path: path, lock: flock.New(filepath.Join(path, lockFile))}
@@ -67,6 +67,9 @@ func (d *Dir) Records() string { return filepath.Join(d.path, "jaunt.db") }
 
 // Warehouse is the path of the DuckDB database.
 func (d *Dir) Warehouse() string { return filepath.Join(d.path, "clicks.duckdb") }
+
+// Archive is the path of the folder that clicks move to when they pass their retention.
+func (d *Dir) Archive() string { return filepath.Join(d.path, "archive") }
 
 // Journal is the path of the click journal's folder.
 func (d *Dir) Journal() string { return filepath.Join(d.path, "journal") }

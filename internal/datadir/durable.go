@@ -8,8 +8,8 @@ import (
 	"runtime"
 )
 
-// makeFolder is os.MkdirAll that survives a power loss: a synced file is still lost if its new folder is.
-func makeFolder(path string) error {
+// MakeFolder is os.MkdirAll that survives a power loss: a synced file is still lost if its new folder is.
+func MakeFolder(path string) error {
 	existing := path
 	for existing != filepath.Dir(existing) {
 		if _, err := os.Stat(existing); !errors.Is(err, fs.ErrNotExist) {
@@ -22,7 +22,7 @@ func makeFolder(path string) error {
 	}
 	for made := path; made != existing; made = filepath.Dir(made) {
 		// A parent may allow writing but not reading, and then cannot be opened.
-		if err := syncFolder(filepath.Dir(made)); err != nil && !errors.Is(err, fs.ErrPermission) {
+		if err := SyncFolder(filepath.Dir(made)); err != nil && !errors.Is(err, fs.ErrPermission) {
 			return err
 		}
 	}
@@ -43,10 +43,11 @@ func writeLine(path, line string) error {
 	if err := os.Rename(draft.Name(), path); err != nil {
 		return err
 	}
-	return syncFolder(filepath.Dir(path))
+	return SyncFolder(filepath.Dir(path))
 }
 
-func syncFolder(path string) error {
+// SyncFolder makes the names in a folder survive a power loss.
+func SyncFolder(path string) error {
 	// Windows cannot sync a folder.
 	if runtime.GOOS == "windows" {
 		return nil

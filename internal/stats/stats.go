@@ -1,131 +1,106 @@
-// Package stats answers questions about the clicks of a space.
+// Package stats answers questions about the clicks of a space, and erases and archives them.
 package stats
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"io"
 	"time"
-	_ "time/tzdata" // A container may have no zone files.
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
-	"github.com/jaunt/jaunt/internal/text"
 )
 
-// maxFilter is in characters, and more than any dimension of a click holds.
-const maxFilter = 4096
+type Warehouse interface {
+	Report(ctx context.Context, f click.Filter, g click.Grouping) (click.Report, error)
+	Clicks(ctx context.Context, scan click.Scan) ([]click.Click, error)
+	ArchiveOf(ctx context.Context, f click.Filter) (click.Archive, error)
+	WriteParquet(ctx context.Context, w io.Writer, f click.Filter, audience click.Audience, name click.Namer) error
 
-type Service struct {
+	// No two of the rest may run at once.
+	ArchiveDay(ctx context.Context, endedBy time.Time, name click.Namer) (moved bool, err error)
+	SettleArchives(ctx context.Context) error
+	BeginErasure(ctx context.Context, linkID int64) error
+	Erasures(ctx context.Context) (unfinished []int64, unswept bool, err error)
+	CountSinceErasure(ctx context.Context, linkID int64) (click.Count, error)
+	FinishErasure(ctx context.Context, linkID int64) error
+	SweepTexts(ctx context.Context) error
+}
+
+// Store finds deleted links too, since their clicks stay.
+type Store interface {
+	LinkByCode(ctx context.Context, domainID int64, code string) (link.Link, bool, error)
+	ClickedLinks(ctx context.Context, ids []int64, found func(*link.Link)) error
+	SetCount(ctx context.Context, count click.Count) error
+}
+
+type Options struct {
 	Guard     access.Guard
 	Links     *link.Service
-	Warehouse click.Warehouse
+	Domains   *domain.Directory
+	Store     Store
+	Warehouse Warehouse
+	Pipeline  *click.Pipeline
+	// Timeout bounds a query. Retention is the age at which clicks move to the archive, or 0 for never.
+	Timeout, Retention time.Duration
 }
 
-// Query selects clicks. Without a code it covers the whole space.
-type Query struct {
-	Space           access.SpaceRef
-	Link            link.Address
-	Tag, ExternalID string
-	// From and To are RFC 3339 times, or dates in Zone. A time in To is left out, but a date is included.
-	From, To, Zone string
-	Dimensions     map[click.Dimension]string
+type Service struct {
+	Options
+	// keeping is held to erase or to archive, and wakeKeeper tells Keep of work that an erasure has left.
+	keeping, wakeKeeper chan struct{}
+	// ending ends the live streams.
+	ending context.Context
+	end    context.CancelFunc
 }
 
-func (s *Service) Totals(ctx context.Context, caller access.Caller, q Query) (click.Totals, error) {
-	for dimension, value := range q.Dimensions {
-		if err := text.Line(string(dimension), value, maxFilter); err != nil {
-			return click.Totals{}, err
-		}
-	}
-	filter := click.Filter{Dimensions: q.Dimensions}
-	err := s.chooseLinks(ctx, caller, &q, &filter)
-	if err == nil {
-		filter.From, filter.To, err = q.period()
-	}
-	if err != nil {
-		return click.Totals{}, err
-	}
-	return s.Warehouse.Totals(ctx, filter)
+func New(o Options) *Service {
+	s := &Service{Options: o, keeping: make(chan struct{}, 1), wakeKeeper: make(chan struct{}, 1)}
+	s.ending, s.end = context.WithCancel(context.Background())
+	return s
 }
 
-func (s *Service) chooseLinks(ctx context.Context, caller access.Caller, q *Query, filter *click.Filter) (err error) {
-	if q.Link.Code == "" && q.Link.Domain != "" {
-		return fault.Field("domain", "domain says where a code is, so it needs code")
+// bounded runs a query within the time limit. Trying again would not help, so passing it is no outage.
+func (s *Service) bounded(ctx context.Context, query func(context.Context) error) error {
+	limited, cancel := context.WithTimeout(ctx, s.Timeout)
+	defer cancel()
+	err := query(limited)
+	if err != nil && errors.Is(limited.Err(), context.DeadlineExceeded) && ctx.Err() == nil {
+		return fault.New(fault.Invalid, "query_too_slow", fmt.Sprintf(
+			"the query ran past this server's query-timeout of %v; narrow the range or add a filter", s.Timeout))
 	}
-	if q.Link.Code == "" || q.Space != (access.SpaceRef{}) {
-		if filter.SpaceID, err = s.Guard.Enter(ctx, caller, q.Space, access.Viewer); err != nil {
-			return err
-		}
-	}
-	if q.Link.Code != "" {
-		l, err := s.Links.Find(ctx, caller, q.Link, access.Viewer)
-		if err != nil {
-			return err
-		}
-		if filter.SpaceID != 0 && filter.SpaceID != l.SpaceID {
-			return fault.New(fault.NotFound, "link_not_found", fmt.Sprintf("that space has no link %q", l.Code))
-		}
-		filter.SpaceID, filter.LinkIDs = l.SpaceID, []int64{l.ID}
-	}
-	if q.Tag == "" && q.ExternalID == "" {
-		return nil
-	}
-	labelled, err := s.Links.Labelled(ctx, caller, filter.SpaceID, q.Tag, q.ExternalID)
-	if filter.LinkIDs == nil {
-		filter.LinkIDs = append([]int64{}, labelled...)
-	} else if !slices.Contains(labelled, filter.LinkIDs[0]) {
-		filter.LinkIDs = []int64{}
+	return unlessAbandoned(ctx, err)
+}
+
+// unlessAbandoned keeps a caller who has left from being logged as a failure of the server.
+func unlessAbandoned(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return fault.New(fault.Unreadable, "cancelled", "the caller left before the answer")
 	}
 	return err
 }
 
-func (q *Query) period() (from, to time.Time, err error) {
-	zone, err := time.LoadLocation(q.Zone)
-	if err != nil || q.Zone == "Local" {
-		return from, to, fault.Field("tz", fmt.Sprintf("%q is not a time zone, such as Europe/Berlin", text.Excerpt(q.Zone)))
+// names is a click.Namer.
+func (s *Service) names(ctx context.Context, linkIDs []int64) (map[int64]click.LinkName, error) {
+	names, homes := make(map[int64]click.LinkName, len(linkIDs)), make(map[int64]int64, len(linkIDs))
+	err := s.Store.ClickedLinks(ctx, linkIDs, func(l *link.Link) {
+		names[l.ID], homes[l.ID] = click.LinkName{Code: l.Code, ExternalID: l.ExternalID, Deleted: !l.DeletedAt.IsZero()}, l.DomainID
+	})
+	// Finding a host may read the store, so it waits until that connection is free.
+	for id, name := range names {
+		name.Domain = s.host(homes[id])
+		names[id] = name
 	}
-	if from, err = moment("from", q.From, zone, 0); err != nil {
-		return from, to, err
-	}
-	if to, err = moment("to", q.To, zone, 1); err != nil {
-		return from, to, err
-	}
-	switch isDate := len(q.To) == len(time.DateOnly); {
-	case q.To == "":
-	case to.Unix() <= 0:
-		return from, to, fault.Field("to", "to must lie after the start of 1970")
-	case to.Before(from), isDate && to.Equal(from):
-		return from, to, fault.Field("to", "to lies before from")
-	}
-	return from, to, nil
+	return names, err
 }
 
-// moment reads a time, or the start of the day that comes daysLater after a date.
-func moment(field, written string, zone *time.Location, daysLater int) (time.Time, error) {
-	if written == "" {
-		return time.Time{}, nil
+func (s *Service) host(domainID int64) string {
+	if home := s.Domains.ByID(domainID); home != nil {
+		return home.Host
 	}
-	if date, err := time.Parse(time.DateOnly, written); err == nil {
-		return startOfDay(date.AddDate(0, 0, daysLater), zone), nil
-	}
-	// The + of an offset arrives as a space when the query was typed by hand.
-	at, err := time.Parse(time.RFC3339, strings.Replace(written, " ", "+", 1))
-	if err != nil {
-		return at, fault.Field(field, fmt.Sprintf(
-			"%s must be a date like 2026-01-31 or a time like 2026-01-31T09:00:00Z, not %q", field, text.Excerpt(written)))
-	}
-	return at, nil
-}
-
-func startOfDay(date time.Time, zone *time.Location) time.Time {
-	start := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
-	// Where daylight saving skips midnight, time.Date may answer with the evening before.
-	if start.Day() != date.Day() {
-		_, start = start.ZoneBounds()
-	}
-	return start
+	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/link"
 )
 
 type journalPosition struct {
@@ -46,6 +47,20 @@ func (s *Store) AddCounts(ctx context.Context, journal string, to uint64, counts
 		}
 		return nil
 	})
+}
+
+// SetCount replaces a link's count.
+func (s *Store) SetCount(ctx context.Context, count click.Count) error {
+	replacing := countRows.overwriting(s.dialect, countRows.valueColumns())
+	return s.write(ctx, nil, func(tx *Tx) error {
+		tx.deferred = append(tx.deferred, func() { countRows.insert(tx, []*click.Count{&count}, replacing) })
+		return nil
+	})
+}
+
+// ClickedLinks calls found for each of the links, deleted or not, in any order.
+func (s *Store) ClickedLinks(ctx context.Context, ids []int64, found func(*link.Link)) error {
+	return readRows(ctx, s.engine, linkRows, keysOf(ids), found)
 }
 
 func (s *Store) Counts(ctx context.Context, linkIDs []int64) (map[int64]click.Count, error) {

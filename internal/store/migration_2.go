@@ -3,7 +3,7 @@ package store
 import "slices"
 
 func secondTables(d *dialect) (statements []string) {
-	for _, t := range slices.Concat(smartLinkTables(), domainTables(), clickTables(), checkupTables()) {
+	for _, t := range slices.Concat(smartLinkTables(), domainTables(), checkupTables()) {
 		statements = append(statements, t.create(d)...)
 	}
 	return statements

@@ -34,7 +34,9 @@ var errClosed = errors.New("the warehouse is closed")
 
 type DuckDBOptions struct {
 	Path string
-	// MemoryBytes defaults to 256 MiB. Larger queries spill to the folder Path + ".tmp".
+	// Archive is the folder of the Parquet files that old clicks move to. It defaults to "archive" beside Path.
+	Archive string
+	// MemoryBytes defaults to 256 MiB. Larger queries spill to the folders Path + ".tmp" and Path + ".scratch".
 	MemoryBytes int64
 	// Threads defaults to 1.
 	Threads int
@@ -47,6 +49,8 @@ type DuckDB struct {
 	// closing ends the running queries.
 	closing context.Context
 	close   context.CancelFunc
+	// exporting admits one Parquet export, which keeps a connection for long.
+	exporting chan struct{}
 
 	// Using the engine takes a read lock, and replacing it the write lock.
 	mu         sync.RWMutex
@@ -79,9 +83,16 @@ func OpenDuckDB(ctx context.Context, o DuckDBOptions) (*DuckDB, error) {
 	if strings.Contains(o.Path, "?") {
 		return nil, fmt.Errorf("the warehouse's path %s must not contain a question mark", o.Path)
 	}
-	d := &DuckDB{options: o}
+	if o.Archive, err = filepath.Abs(cmp.Or(o.Archive, filepath.Join(filepath.Dir(o.Path), "archive"))); err != nil {
+		return nil, err
+	}
+	d := &DuckDB{options: o, exporting: make(chan struct{}, 1)}
 	if d.engine, err = openEngine(ctx, o); err != nil {
 		return nil, fmt.Errorf("open the warehouse %s: %w", o.Path, err)
+	}
+	// The file's lock is held now, so whatever is there was left by a crash.
+	if err := os.RemoveAll(d.scratchFolder()); err != nil {
+		return nil, errors.Join(err, d.engine.close())
 	}
 	d.closing, d.close = context.WithCancel(context.Background())
 	return d, nil
@@ -109,7 +120,7 @@ func (d *DuckDB) use(ctx context.Context, work func(context.Context, *engine) er
 	e, err := d.acquire(running)
 	if err == nil {
 		err = work(running, e)
-		ruined := err != nil && running.Err() == nil && !e.writer.answers(running)
+		ruined := !fault.Settled(err) && running.Err() == nil && !e.writer.answers(running)
 		d.mu.RUnlock()
 		if ruined {
 			d.discard(e, err)
@@ -120,6 +131,8 @@ func (d *DuckDB) use(ctx context.Context, work func(context.Context, *engine) er
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case fault.Settled(err):
+		return err
 	}
 	return fault.Outage("warehouse_unavailable", "click statistics are unavailable for now", err)
 }
@@ -188,6 +201,10 @@ func openEngine(ctx context.Context, o DuckDBOptions) (*engine, error) {
 		"memory_limit":                 {strconv.FormatInt(o.MemoryBytes, 10) + "B"},
 		"threads":                      {strconv.Itoa(o.Threads)},
 		"temp_directory":               {o.Path + ".tmp"},
+		// Every query that needs an order names it, and keeping one unasked makes threads wait and buffer.
+		"preserve_insertion_order": {"false"},
+		// Archives are replaced under their old names.
+		"enable_external_file_cache": {"false"},
 		// Each checkpoint compresses the last, partly filled row group again, so they should be rare.
 		"checkpoint_threshold": {strconv.FormatInt(o.MemoryBytes/4, 10) + "B"},
 	}

@@ -12,10 +12,19 @@ import (
 	"github.com/jaunt/jaunt/internal/click"
 )
 
-// schemaVersion rises whenever an older release could not use the file.
-const schemaVersion = 1
+// migrations[n] takes a file from version n to the next. A released one must never change.
+var migrations = []string{firstSchema(), secondSchema}
 
-func schema() string {
+// The summaries hold clicks that the release before would leave out of its totals, so it must refuse the file.
+const secondSchema = `
+	CREATE TABLE warehouse.summaries (
+		day DATE, link_id BIGINT, space_id BIGINT, domain_id BIGINT,
+		clicks BIGINT, visitors BIGINT, addresses BIGINT, bots BIGINT);
+	CREATE TABLE warehouse.archives (day DATE, name VARCHAR);
+	CREATE TABLE warehouse.erasures (link_id BIGINT, finished BOOLEAN);
+	UPDATE warehouse.schema_version SET version = 2;`
+
+func firstSchema() string {
 	var texts strings.Builder
 	for _, name := range click.TextColumns {
 		fmt.Fprintf(&texts, ", %s_id UINTEGER", name)
@@ -27,12 +36,12 @@ func schema() string {
 		CREATE TABLE warehouse.texts (id UINTEGER, text VARCHAR);
 		INSERT INTO warehouse.texts VALUES (0, '');
 		CREATE TABLE warehouse.positions (journal UUID NOT NULL, stored_to UBIGINT NOT NULL);
-		CREATE TABLE warehouse.schema_version AS SELECT %d AS version;`, texts.String(), schemaVersion)
+		CREATE TABLE warehouse.schema_version AS SELECT 1 AS version;`, texts.String())
 }
 
 // attach makes the file the catalog "warehouse", with its tables.
 func attach(ctx context.Context, db *sql.DB, path string) error {
-	statement := "ATTACH '" + strings.ReplaceAll(path, "'", "''") + "' AS warehouse (TYPE duckdb"
+	statement := "ATTACH " + quoted(path) + " AS warehouse (TYPE duckdb"
 	file, err := os.Stat(path)
 	switch {
 	case err == nil && file.Size() == 0:
@@ -48,10 +57,11 @@ func attach(ctx context.Context, db *sql.DB, path string) error {
 	if _, err := db.ExecContext(ctx, statement+")"); err != nil {
 		return err
 	}
-	if empty, err := checkSchema(ctx, db); err != nil || !empty {
+	version, err := checkSchema(ctx, db)
+	if err != nil || version == len(migrations) {
 		return err
 	}
-	_, err = db.ExecContext(ctx, "BEGIN;"+schema()+"COMMIT")
+	_, err = db.ExecContext(ctx, "BEGIN;"+strings.Join(migrations[version:], "")+"COMMIT")
 	return err
 }
 
@@ -67,21 +77,20 @@ func inspect(ctx context.Context, db *sql.DB, attachReadOnly string) error {
 	return err
 }
 
-// checkSchema accepts a file that is empty or has this release's tables.
-func checkSchema(ctx context.Context, db *sql.DB) (empty bool, err error) {
-	var version int
+// checkSchema returns the version of a file that this release can use, which is 0 for an empty one.
+func checkSchema(ctx context.Context, db *sql.DB) (version int, err error) {
 	err = db.QueryRowContext(ctx, "SELECT version FROM warehouse.schema_version").Scan(&version)
 	if err != nil {
 		var tables int
 		count := db.QueryRowContext(ctx, "SELECT count(*) FROM duckdb_tables() WHERE database_name = 'warehouse'")
 		if count.Scan(&tables) == nil && tables == 0 {
-			return true, nil
+			return 0, nil
 		}
-		return false, fmt.Errorf("it is not a warehouse of Jaunt: %w", err)
+		return 0, fmt.Errorf("it is not a warehouse of Jaunt: %w", err)
 	}
-	if version > schemaVersion {
-		return false, fmt.Errorf("it was written by a newer release of Jaunt (schema %d, this release knows %d)",
-			version, schemaVersion)
+	if version > len(migrations) {
+		return 0, fmt.Errorf("it was written by a newer release of Jaunt (schema %d, this release knows %d)",
+			version, len(migrations))
 	}
-	return false, nil
+	return version, nil
 }

@@ -1,0 +1,125 @@
+package click
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/jaunt/jaunt/internal/fault"
+)
+
+const (
+	// Each watcher costs the consumer a look at every click of its space.
+	maxWatchers, maxWatchersOfSpace = 256, 32
+	// maxUnread clicks wait for a watcher, and further ones are only counted.
+	maxUnread = 4096
+)
+
+// Watcher receives clicks as they are stored. The pipeline never waits for it.
+type Watcher struct {
+	all      *watchers
+	spaceID  int64
+	audience Audience
+	ready    chan struct{}
+
+	// all.mu guards these.
+	matches func(*Row, []string) bool
+	unread  []Click
+	missed  int64
+}
+
+type watchers struct {
+	mu      sync.Mutex
+	bySpace map[int64][]*Watcher
+	count   int
+}
+
+// Watch starts a watcher, which must be closed. It heeds no To.
+func (p *Pipeline) Watch(f Filter, audience Audience) (*Watcher, error) {
+	w := &Watcher{all: &p.watchers, spaceID: f.SpaceID, audience: audience, ready: make(chan struct{}, 1)}
+	w.Refilter(f)
+	all := w.all
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.count >= maxWatchers || len(all.bySpace[f.SpaceID]) >= maxWatchersOfSpace {
+		return nil, fault.New(fault.Unavailable, "too_many_streams", fmt.Sprintf(
+			"too many live streams are open: the limit is %d for a space and %d in all", maxWatchersOfSpace, maxWatchers))
+	}
+	if all.bySpace == nil {
+		all.bySpace = map[int64][]*Watcher{}
+	}
+	all.bySpace[f.SpaceID] = append(all.bySpace[f.SpaceID], w)
+	all.count++
+	return w, nil
+}
+
+// Refilter replaces the filter, but not its space.
+func (w *Watcher) Refilter(f Filter) {
+	type wanted struct {
+		column int
+		value  string
+	}
+	var texts []wanted
+	for dimension, value := range f.Dimensions {
+		texts = append(texts, wanted{textIndex(dimension), value})
+	}
+	links, from := slices.Sorted(slices.Values(f.LinkIDs)), f.From.UnixMicro()
+	w.all.mu.Lock()
+	defer w.all.mu.Unlock()
+	w.matches = func(row *Row, batchTexts []string) bool {
+		_, listed := slices.BinarySearch(links, row.LinkID)
+		return (listed || f.LinkIDs == nil) && (f.DomainID == 0 || f.DomainID == row.DomainID) && row.At >= from &&
+			w.audience.has(row.Bot) &&
+			!slices.ContainsFunc(texts, func(t wanted) bool { return batchTexts[row.Texts[t.column]] != t.value })
+	}
+}
+
+// Ready fires when there is something to Take.
+func (w *Watcher) Ready() <-chan struct{} { return w.ready }
+
+// Take returns the clicks since the last call, and how many more there was no room for.
+func (w *Watcher) Take() (clicks []Click, missed int64) {
+	w.all.mu.Lock()
+	defer w.all.mu.Unlock()
+	clicks, missed, w.unread, w.missed = w.unread, w.missed, nil, 0
+	return clicks, missed
+}
+
+func (w *Watcher) Close() {
+	all := w.all
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	others := slices.DeleteFunc(all.bySpace[w.spaceID], func(other *Watcher) bool { return other == w })
+	if all.bySpace[w.spaceID] = others; len(others) == 0 {
+		delete(all.bySpace, w.spaceID)
+	}
+	all.count--
+}
+
+func (all *watchers) publish(b *Batch) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.count == 0 {
+		return
+	}
+	for i := range b.Rows {
+		for _, w := range all.bySpace[b.Rows[i].SpaceID] {
+			w.offer(&b.Rows[i], b.Texts)
+		}
+	}
+}
+
+func (w *Watcher) offer(row *Row, texts []string) {
+	switch {
+	case !w.matches(row, texts):
+	case len(w.unread) == maxUnread:
+		w.missed++
+	default:
+		c := Click{Position: Position{row.At, row.Offset}, LinkID: row.LinkID, VisitorHash: row.VisitorHash, Bot: row.Bot}
+		for i, text := range row.Texts {
+			c.Texts[i] = texts[text]
+		}
+		w.unread = append(w.unread, c)
+		raise(w.ready)
+	}
+}

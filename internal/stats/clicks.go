@@ -1,0 +1,91 @@
+package stats
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jaunt/jaunt/internal/access"
+	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/page"
+	"github.com/jaunt/jaunt/internal/text"
+)
+
+// latestCursor is a microsecond in the year 4253. A later one is forged, and might not be a time at all.
+const latestCursor = 1 << 56
+
+// Selection is a query for single clicks.
+type Selection struct {
+	Query
+	// Bots is empty for people's clicks only.
+	Bots click.Audience
+}
+
+// Click is a click with its link's name.
+type Click struct {
+	click.Click
+	Link click.LinkName
+}
+
+func (c *Click) Visitor() string { return fmt.Sprintf("%016x", c.VisitorHash) }
+
+func (s *Service) scanOf(ctx context.Context, caller access.Caller, q *Selection) (scan click.Scan, err error) {
+	scan.Audience = cmp.Or(q.Bots, click.People)
+	if !slices.Contains([]click.Audience{click.People, click.Everyone, click.Bots}, scan.Audience) {
+		return scan, fault.Field("bots", fmt.Sprintf("bots must be exclude, include or only, not %q", text.Excerpt(string(q.Bots))))
+	}
+	scan.Filter, _, err = s.filter(ctx, caller, &q.Query)
+	return scan, err
+}
+
+// List gives the newest clicks first.
+func (s *Service) List(ctx context.Context, caller access.Caller, q Selection, request page.Request) (found page.Of[Click], notice *Notice, err error) {
+	err = s.bounded(ctx, func(ctx context.Context) error {
+		scan, err := s.scanOf(ctx, caller, &q)
+		if err != nil {
+			return err
+		}
+		limit, err := page.Open(request, &scan.After)
+		if err != nil {
+			return err
+		}
+		if scan.After != nil && (scan.After.At < 0 || scan.After.At > latestCursor) {
+			return page.ErrCursor
+		}
+		scan.Limit = limit + 1
+		if found.Items, err = s.namedClicks(ctx, scan); err != nil {
+			return err
+		}
+		if len(found.Items) > limit {
+			found.Items, found.Next = found.Items[:limit], page.Cursor(found.Items[limit-1].Position)
+		}
+		archive, err := s.Warehouse.ArchiveOf(ctx, scan.Filter)
+		notice = noticeForClicks(archive)
+		return err
+	})
+	return found, notice, err
+}
+
+func (s *Service) namedClicks(ctx context.Context, scan click.Scan) ([]Click, error) {
+	clicks, err := s.Warehouse.Clicks(ctx, scan)
+	if err != nil {
+		return nil, err
+	}
+	return s.withNames(ctx, clicks)
+}
+
+func (s *Service) withNames(ctx context.Context, clicks []click.Click) ([]Click, error) {
+	ids := make([]int64, len(clicks))
+	for i := range clicks {
+		ids[i] = clicks[i].LinkID
+	}
+	slices.Sort(ids)
+	names, err := s.names(ctx, slices.Compact(ids))
+	named := make([]Click, len(clicks))
+	for i := range clicks {
+		named[i] = Click{clicks[i], names[clicks[i].LinkID]}
+	}
+	return named, err
+}

@@ -1,0 +1,123 @@
+package warehouse
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/datadir"
+)
+
+// The methods of this file and of erase.go must not run at the same time as one another.
+
+const (
+	archiveSuffix = ".parquet"
+	// A new file gets its name only after the commit that takes its clicks from the table. So no click is in both,
+	// and the table of archives says whether a draft that a crash left is to be kept.
+	draftSuffix = ".draft"
+)
+
+// ArchiveDay moves the clicks of the oldest day in UTC to a Parquet file, if that day ended by the given time, and
+// leaves a summary for each link. It reports whether there was such a day.
+func (d *DuckDB) ArchiveDay(ctx context.Context, endedBy time.Time, name click.Namer) (moved bool, err error) {
+	if moved, err = d.draftDay(ctx, endedBy, name); err != nil || !moved {
+		return false, err
+	}
+	return true, d.SettleArchives(ctx)
+}
+
+func (d *DuckDB) draftDay(ctx context.Context, endedBy time.Time, name click.Namer) (moved bool, err error) {
+	err = d.commit(ctx, func(tx transaction) error {
+		var oldest sql.NullTime
+		old := timestamp(endedBy.Truncate(24 * time.Hour).UnixMicro())
+		if err := tx.row("SELECT min(clicked_at) FROM warehouse.clicks WHERE clicked_at < "+old, &oldest); err != nil || !oldest.Valid {
+			return err
+		}
+		day := oldest.Time.UTC().Format(time.DateOnly)
+		ofDay := "clicked_at < " + timestamp(oldest.Time.Truncate(24*time.Hour).UnixMicro()+dayMicroseconds)
+
+		// Clicks that waited long in the journal may reach a day that has a file already.
+		var earlier int
+		if err := tx.row("SELECT count(*) FROM warehouse.archives WHERE day = "+quoted(day), &earlier); err != nil {
+			return err
+		}
+		file := fmt.Sprintf("clicks-%s.%d%s", day, earlier+1, archiveSuffix)
+		err := d.writeDurably(file+draftSuffix, func(path string) error { return tx.copyClicks(ofDay, name, path) })
+		if err != nil {
+			return err
+		}
+		moved = true
+		return tx.exec(fmt.Sprintf(`
+			INSERT INTO warehouse.summaries
+				SELECT %[1]s::DATE, link_id, space_id, domain_id, count(*) FILTER (NOT bot),
+					count(DISTINCT visitor_hash) FILTER (NOT bot), count(DISTINCT address_hash) FILTER (NOT bot), count(*) FILTER (bot)
+				FROM warehouse.clicks WHERE %[2]s GROUP BY link_id, space_id, domain_id;
+			INSERT INTO warehouse.archives VALUES (%[1]s, %[3]s);
+			DELETE FROM warehouse.clicks WHERE %[2]s`, quoted(day), ofDay, quoted(file)))
+	})
+	return moved, err
+}
+
+// writeDurably makes a file in the archive's folder, for the owner alone.
+func (d *DuckDB) writeDurably(name string, fill func(path string) error) error {
+	if err := datadir.MakeFolder(d.options.Archive); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(filepath.Join(d.options.Archive, name), os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(fill(file.Name()), file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return datadir.SyncFolder(d.options.Archive)
+}
+
+// SettleArchives names the drafts whose move was committed, and removes the others.
+func (d *DuckDB) SettleArchives(ctx context.Context) error {
+	drafts, err := d.archiveFiles(draftSuffix)
+	if err != nil || len(drafts) == 0 {
+		return err
+	}
+	var committed []string
+	err = d.read(ctx, func(tx transaction) error {
+		committed, err = values[string](tx, "SELECT name FROM warehouse.archives")
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for _, draft := range drafts {
+		if final := strings.TrimSuffix(draft, draftSuffix); slices.Contains(committed, filepath.Base(final)) {
+			err = os.Rename(draft, final)
+		} else {
+			err = os.Remove(draft)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return datadir.SyncFolder(d.options.Archive)
+}
+
+// archiveFiles returns the paths of the archive's own files that have the suffix.
+func (d *DuckDB) archiveFiles(suffix string) (paths []string, err error) {
+	entries, err := os.ReadDir(d.options.Archive)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), "clicks-") && strings.HasSuffix(entry.Name(), suffix) {
+			paths = append(paths, filepath.Join(d.options.Archive, entry.Name()))
+		}
+	}
+	return paths, err
+}

@@ -1,0 +1,135 @@
+package warehouse
+
+import (
+	"os"
+	"unsafe"
+)
+
+// Visitors and addresses are counted here, since they are evenly spread 64-bit hashes already. They are dealt into
+// piles by their first byte, and each pile is then small enough for a set that stays in the processor's cache.
+
+const (
+	piles = 256
+	// A pile goes to the disk in blocks of this many words.
+	blockWords = 4096
+)
+
+// A spool holds the piles: at most 8 MiB in memory, and the rest in a file.
+type spool struct {
+	create func() (*os.File, error)
+	file   *os.File
+	size   int64
+	// err is the first failure to write.
+	err error
+
+	tails  [piles][]uint64
+	blocks [piles][]int64 // offsets in the file
+}
+
+func (s *spool) add(hash uint64) {
+	pile := hash >> 56
+	if s.tails[pile] = append(s.tails[pile], hash); len(s.tails[pile]) == blockWords {
+		s.spill(pile)
+	}
+}
+
+// addPair keeps a word beside the hash. A spool holds only pairs, or none.
+func (s *spool) addPair(hash, beside uint64) {
+	pile := hash >> 56
+	if s.tails[pile] = append(s.tails[pile], hash, beside); len(s.tails[pile]) == blockWords {
+		s.spill(pile)
+	}
+}
+
+func (s *spool) spill(pile uint64) {
+	if s.file == nil && s.err == nil {
+		s.file, s.err = s.create()
+	}
+	if s.err == nil {
+		block := bytesOf(s.tails[pile])
+		_, s.err = s.file.Write(block)
+		s.blocks[pile] = append(s.blocks[pile], s.size)
+		s.size += int64(len(block))
+	}
+	s.tails[pile] = s.tails[pile][:0]
+}
+
+// read visits a pile a block at a time.
+func (s *spool) read(pile int, visit func(words []uint64)) error {
+	visit(s.tails[pile])
+	var block []uint64
+	for _, offset := range s.blocks[pile] {
+		if block == nil {
+			block = make([]uint64, blockWords)
+		}
+		if _, err := s.file.ReadAt(bytesOf(block), offset); err != nil {
+			return err
+		}
+		visit(block)
+	}
+	return nil
+}
+
+func (s *spool) close() {
+	if s.file != nil {
+		removeScratch(s.file)
+	}
+}
+
+func bytesOf(words []uint64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 8*len(words))
+}
+
+// A hashSet probes linearly, and marks a free slot with 0. Go's map takes several times as long.
+type hashSet struct {
+	slots   []uint64
+	used    int
+	hasZero bool
+}
+
+// scatter is odd, so multiplying by it loses nothing.
+const scatter = 0x9e3779b97f4a7c15
+
+// add reports whether the hash is new.
+func (s *hashSet) add(hash uint64) bool {
+	if hash == 0 {
+		fresh := !s.hasZero
+		s.hasZero = true
+		return fresh
+	}
+	if 3*s.used >= len(s.slots) {
+		s.grow()
+	}
+	mask := uint64(len(s.slots) - 1)
+	for i := hash * scatter >> 32 & mask; ; i = (i + 1) & mask {
+		switch s.slots[i] {
+		case hash:
+			return false
+		case 0:
+			s.slots[i] = hash
+			s.used++
+			return true
+		}
+	}
+}
+
+func (s *hashSet) grow() {
+	old := s.slots
+	s.slots, s.used = make([]uint64, max(2*len(old), 64)), 0
+	for _, hash := range old {
+		if hash != 0 {
+			s.add(hash)
+		}
+	}
+}
+
+// empty returns how many hashes the set had.
+func (s *hashSet) empty() int64 {
+	count := int64(s.used)
+	if s.hasZero {
+		count++
+	}
+	clear(s.slots)
+	s.used, s.hasZero = 0, false
+	return count
+}
