@@ -51,7 +51,7 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 	root.SetErr(p.Stderr)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
-	root.AddCommand(p.serveCommand(), p.shortenCommand(), p.linksCommand(), p.statsCommand(), p.qrCommand(), p.domainsCommand(),
+	root.AddCommand(p.serveCommand(), p.shortenCommand(), p.linksCommand(), p.statsCommand(), p.clicksCommand(), p.qrCommand(), p.domainsCommand(),
 		p.spacesCommand(), p.membersCommand(), p.keysCommand(), p.accountsCommand(), p.identitiesCommand(),
 		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand())
 

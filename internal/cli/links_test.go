@@ -95,7 +95,7 @@ func TestStats(t *testing.T) {
 			break
 		}
 	}
-	sh.run("stats", shortURL).want(exitSuccess, "^Clicks +2\nVisitors +1\nAddresses +1\nBots +1\n$", "^$")
+	sh.run("stats", shortURL).want(exitSuccess, "^Clicks +2\nVisitors +1\nAddresses +1\nBots +1\n", "^$")
 	for args, want := range map[string]string{
 		"unvisited": "0", "--tag print": "2", "--tag web": "0", "--browser Firefox --utm-source poster": "2",
 		"a --device mobile": "0", "--from 1h": "2", "--to 1h": "0", "--from 2001-01-01 --to 2001-01-31 --tz Asia/Kathmandu": "0",

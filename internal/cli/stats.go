@@ -1,113 +1,202 @@
 package cli
 
 import (
-	"context"
-	"os"
-	"strconv"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/jaunt/jaunt/client"
-	"github.com/jaunt/jaunt/internal/config"
 )
 
-var dimensionHelp = map[client.Dimension]string{
-	client.DimensionCountry:     "from this `COUNTRY`, such as DE",
-	client.DimensionRegion:      "from this `REGION`",
-	client.DimensionCity:        "from this `CITY`",
-	client.DimensionDevice:      "on this `DEVICE`: desktop, mobile or tablet",
-	client.DimensionOS:          "on this `SYSTEM`, such as iOS",
-	client.DimensionBrowser:     "in this `BROWSER`, such as Firefox",
-	client.DimensionLanguage:    "in this `LANGUAGE`, such as de",
-	client.DimensionReferrer:    "referred by this `HOST`",
-	client.DimensionSource:      "through this `CHANNEL`",
-	client.DimensionUTMSource:   "with this utm_source `VALUE`",
-	client.DimensionUTMMedium:   "with this utm_medium `VALUE`",
-	client.DimensionUTMCampaign: "with this utm_campaign `VALUE`",
-	client.DimensionVariant:     "sent to this `VARIANT`",
+const defaultTop = 5
+
+var periods = []client.Grouping{client.ByHour, client.ByDay, client.ByMonth}
+
+type statsFlags struct {
+	*clickFilters
+	groupBy client.Grouping
+	lists   []client.Grouping
+	compare bool
+	limit   int
+	cursor  string
 }
 
 func (p *Program) statsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "stats [CODE]",
-		Short: "Count the clicks of one link, or of all",
+		Short: "Count and chart the clicks of one link, or of all",
 		Example: `  jaunt stats spring
-  jaunt stats https://go.example.com/spring --from 7d
-  jaunt stats --space acme
-  jaunt stats --tag print --country DE --from 2027-01-01 --to 2027-01-31 --tz Europe/Berlin`,
-		Args: arguments("[CODE]"),
+  jaunt stats https://go.example.com/spring --from 7d --compare
+  jaunt stats --space acme --top link,city --limit 10
+  jaunt stats --tag print --country DE --from 2027-01-01 --to 2027-01-31 --tz Europe/Berlin
+  jaunt stats spring --group-by day --json`,
 	}
-	r := p.addLinkFlags(command)
-	command.ValidArgsFunction = r.completeCodes
-	query := client.StatsQuery{Where: map[client.Dimension]string{}}
-	flags := command.Flags()
-	addFilterFlag(flags, "from", "`WHEN` to start: a date, an RFC 3339 time, or a period ago such as 7d",
-		func(text string) { query.From = resolveAgo(text) })
-	addFilterFlag(flags, "to", "`WHEN` to end, written like --from; a date includes that day",
-		func(text string) { query.To = resolveAgo(text) })
-	flags.StringVar(&query.Zone, "tz", "", "`ZONE` of those dates, such as Europe/Berlin (default this machine's)")
-	addFilterFlag(flags, "tag", "only links with this `TAG`", func(text string) { query.Tag = text })
-	addFilterFlag(flags, "external-id", "only links with this external `ID`", func(text string) { query.ExternalID = text })
-	r.addSpaceFlag(command, ownSpaceHelp)
-	for dimension, help := range dimensionHelp {
-		name := strings.ReplaceAll(string(dimension), "_", "-")
-		addFilterFlag(flags, name, "only clicks "+help, func(text string) { query.Where[dimension] = text })
+	s, flags := &statsFlags{clickFilters: p.addClickFilters(command).addRange(command)}, command.Flags()
+	addFilterFlag(flags, "group-by", "show only the rows of this `GROUPING`: hour, day, month, link, domain or a dimension",
+		func(text string) { s.groupBy = client.Grouping(strings.ReplaceAll(text, "-", "_")) })
+	addFilterFlag(flags, "top", "`LIST` of the top lists to show (default link,country,referrer,device,browser)",
+		func(text string) { s.lists = splitNames[client.Grouping](text) })
+	addNumberFlag(flags, "limit", "largest `NUMBER` of rows in a list (default 5, or 100 with --group-by)", 1,
+		func(number int64) { s.limit = int(number) })
+	flags.StringVar(&s.cursor, "cursor", "", "go on from the next_cursor `TEXT` of an earlier --group-by --json")
+	flags.BoolVar(&s.compare, "compare", false, "compare with the period before; needs --from")
+	command.PreRunE = func(*cobra.Command, []string) error {
+		switch {
+		case s.lists != nil && (s.json || s.groupBy != ""):
+			return errors.New("--top is for the overview; with --json or --group-by, only --group-by names the rows")
+		case s.cursor != "" && s.groupBy == "":
+			return errors.New("--cursor needs --group-by")
+		}
+		return nil
 	}
-
-	command.RunE = r.action(func(ctx context.Context, api *client.Client, args []string) error {
-		query.Domain, query.Space = r.domain, r.space
-		if len(args) > 0 {
-			ref, err := r.resolve(ctx, api, args[0])
-			if err != nil {
-				return err
-			}
-			query.Code, query.Domain = ref.Code, ref.Domain
-		}
-		if query.Zone == "" && query.From+query.To != "" {
-			query.Zone = p.localZone()
-		}
-		stats, err := api.Stats(ctx, query)
-		if err != nil {
-			return err
-		}
-		return r.printStats(stats)
-	})
+	s.attach(command, s.run).ValidArgsFunction = s.completeCodes
 	return command
 }
 
-func (r *remote) printStats(stats client.Stats) error {
-	if r.json {
-		return printJSON(r.Stdout, stats)
+func (s *statsFlags) run(c *call) error {
+	query, err := s.chosen(c)
+	if err != nil {
+		return err
 	}
-	return printFields(r.Stdout, [][2]string{
-		{"Clicks", strconv.FormatInt(stats.Clicks, 10)},
-		{"Visitors", strconv.FormatInt(stats.Visitors, 10)},
-		{"Addresses", strconv.FormatInt(stats.Addresses, 10)},
-		{"Bots", strconv.FormatInt(stats.Bots, 10)},
-	})
+	if !s.json && s.groupBy == "" {
+		return s.printOverview(c, query)
+	}
+	report, err := c.api.Report(c, client.ReportQuery{StatsQuery: query, GroupBy: s.groupBy, Compare: s.compare, Limit: s.limit, Cursor: s.cursor})
+	switch {
+	case err != nil:
+		return err
+	case s.json && s.groupBy == "" && !s.compare:
+		return printJSON(s.Stdout, report.Stats)
+	case s.json:
+		return printJSON(s.Stdout, report)
+	}
+	s.noteArchived(report.Archived)
+	if report.NextCursor != "" {
+		defer s.notef("Stopped at %d; use --limit for more.", len(report.Rows))
+	}
+	return cmp.Or(s.printTotals(report), printRows(s.Stdout, s.groupBy, report))
 }
 
-// resolveAgo turns a period into the time that long ago, and leaves anything else for the server to judge.
-func resolveAgo(text string) string {
-	if period, err := config.ParsePeriod(text); err == nil && period > 0 {
-		return time.Now().Add(-period).UTC().Format(time.RFC3339)
+// printOverview prints the totals, a chart and the top lists.
+func (s *statsFlags) printOverview(c *call, query client.StatsQuery) error {
+	report, unit, err := s.overTime(c, query)
+	if err != nil {
+		return err
 	}
-	return text
+	s.noteArchived(report.Archived)
+	if err := s.printTotals(report); err != nil || report.Clicks == 0 {
+		return err
+	}
+	title := fmt.Sprintf("Clicks by %s (%s)", unit, cmp.Or(query.Zone, "UTC"))
+	if _, err := io.WriteString(s.Stdout, chart(title, report.Rows)); err != nil {
+		return err
+	}
+	lists := s.lists
+	if lists == nil {
+		if lists = []client.Grouping{client.ByLink, "country", "referrer", "device", "browser"}; query.Code != "" {
+			lists = lists[1:]
+		}
+	}
+	for _, grouping := range lists {
+		top, err := c.api.Report(c, client.ReportQuery{StatsQuery: query, GroupBy: grouping, Compare: s.compare, Limit: cmp.Or(s.limit, defaultTop)})
+		if err != nil {
+			return err
+		}
+		if err := printRows(s.Stdout, grouping, top); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// localZone finds the IANA name that time.Local does not tell. It falls back to "", which the server takes for UTC.
-func (p *Program) localZone() string {
-	name := strings.TrimPrefix(p.variable("TZ"), ":")
-	if name == "" || name == "/etc/localtime" {
-		name, _ = os.Readlink("/etc/localtime")
+// overTime groups by the shortest period that fits the chart. Only the server knows when the clicks began.
+func (s *statsFlags) overTime(c *call, query client.StatsQuery) (report client.Report, unit client.Grouping, err error) {
+	ask := func(by client.Grouping) {
+		unit = by
+		report, err = c.api.Report(c, client.ReportQuery{StatsQuery: query, GroupBy: by, Compare: s.compare})
 	}
-	if _, after, found := strings.Cut(name, "zoneinfo/"); found {
-		name = after
+	tooMany := func() bool {
+		problem, refused := errors.AsType[*client.Problem](err)
+		return refused && problem.Code == "too_many_rows"
 	}
-	if _, err := time.LoadLocation(name); err != nil {
-		return ""
+	switch ask(client.ByDay); {
+	case tooMany(), len(report.Rows) > chartWidth:
+		if ask(client.ByMonth); tooMany() {
+			ask("")
+		}
+	case err == nil && report.Clicks > 0 && len(report.Rows) <= 3 && report.Archived.Before.IsZero():
+		ask(client.ByHour)
 	}
-	return name
+	return report, unit, err
+}
+
+func (s *statsFlags) printTotals(report client.Report) error {
+	names := []string{"Clicks", "Visitors", "Addresses", "Bots"}
+	figures := func(stats client.Stats) []int64 {
+		return []int64{stats.Clicks, stats.Visitors, stats.Addresses, stats.Bots}
+	}
+	var fields [][2]string
+	for i, now := range figures(report.Stats) {
+		value := decimal(now)
+		if report.Previous != nil {
+			before := figures(report.Previous.Stats)[i]
+			value += fmt.Sprintf(" (%s, from %d)", change(now, before), before)
+		}
+		fields = append(fields, [2]string{names[i], value})
+	}
+	if before := report.Previous; before != nil {
+		fields = append(fields, [2]string{"Against", before.From.Format(time.RFC3339) + " to " + before.To.Format(time.RFC3339)})
+		if before.Archived.Detail != "" {
+			s.notef("Note on the period before: %s.", before.Archived.Detail)
+		}
+	}
+	return printFields(s.Stdout, fields)
+}
+
+func change(now, before int64) string {
+	switch {
+	case now == before:
+		return "same"
+	case before == 0:
+		return "new"
+	}
+	return fmt.Sprintf("%+.0f%%", 100*float64(now-before)/float64(before))
+}
+
+func printRows(out io.Writer, grouping client.Grouping, report client.Report) error {
+	if len(report.Rows) == 0 {
+		return nil
+	}
+	compared := report.Previous != nil && !slices.Contains(periods, grouping)
+	table := [][]string{{strings.ToUpper(string(grouping)), "CLICKS", "VISITORS", "SHARE"}}
+	if compared {
+		table[0] = slices.Insert(table[0], 2, "CHANGE")
+	}
+	severalDomains := slices.ContainsFunc(report.Rows, func(row client.Row) bool { return row.Domain != report.Rows[0].Domain })
+	most := mostClicks(report.Rows)
+	for i, row := range report.Rows {
+		name := cmp.Or(row.Key, "(unknown)")
+		if severalDomains {
+			name = row.Domain + "/" + name
+		}
+		if row.Deleted {
+			name += " (deleted)"
+		}
+		share := fmt.Sprintf("%3.0f%% %s", 100*float64(row.Clicks)/float64(max(report.Clicks, 1)), bar(row.Clicks, most))
+		cells := []string{name, decimal(row.Clicks), decimal(row.Visitors), strings.TrimRight(share, " ")}
+		if compared && i < len(report.Previous.Rows) {
+			cells = slices.Insert(cells, 2, change(row.Clicks, report.Previous.Rows[i].Clicks))
+		}
+		table = append(table, cells)
+	}
+	if _, err := fmt.Fprintln(out); err != nil {
+		return err
+	}
+	return printTable(out, table)
 }

@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"os"
+	"sync"
 	"unsafe"
 )
 
@@ -14,7 +15,7 @@ const (
 	blockWords = 4096
 )
 
-// A spool holds the piles: at most 8 MiB in memory, and the rest in a file.
+// A spool holds the piles: 8 MiB in memory, and the rest in a file.
 type spool struct {
 	create func() (*os.File, error)
 	file   *os.File
@@ -22,22 +23,37 @@ type spool struct {
 	// err is the first failure to write.
 	err error
 
-	tails  [piles][]uint64
+	filled [piles]int
+	// The tails fill in step, and without the padding their ends would compete for the same lines of the cache.
+	tails  *[piles][blockWords + 8]uint64
 	blocks [piles][]int64 // offsets in the file
 }
 
-func (s *spool) add(hash uint64) {
-	pile := hash >> 56
-	if s.tails[pile] = append(s.tails[pile], hash); len(s.tails[pile]) == blockWords {
-		s.spill(pile)
+var spareTails = sync.Pool{New: func() any { return new([piles][blockWords + 8]uint64) }}
+
+func newSpool(create func() (*os.File, error)) *spool {
+	return &spool{create: create, tails: spareTails.Get().(*[piles][blockWords + 8]uint64)}
+}
+
+// add puts each hash on its pile.
+func (s *spool) add(hashes []uint64) {
+	for _, hash := range hashes {
+		pile := hash >> 56
+		s.tails[pile][s.filled[pile]] = hash
+		if s.filled[pile]++; s.filled[pile] == blockWords {
+			s.spill(pile)
+		}
 	}
 }
 
-// addPair keeps a word beside the hash. A spool holds only pairs, or none.
-func (s *spool) addPair(hash, beside uint64) {
-	pile := hash >> 56
-	if s.tails[pile] = append(s.tails[pile], hash, beside); len(s.tails[pile]) == blockWords {
-		s.spill(pile)
+// addPairs keeps a word behind each hash. A spool holds only pairs, or none.
+func (s *spool) addPairs(hashes, words []uint64) {
+	for i, hash := range hashes {
+		pile := hash >> 56
+		s.tails[pile][s.filled[pile]], s.tails[pile][s.filled[pile]+1] = hash, words[i]
+		if s.filled[pile] += 2; s.filled[pile] == blockWords {
+			s.spill(pile)
+		}
 	}
 }
 
@@ -46,22 +62,19 @@ func (s *spool) spill(pile uint64) {
 		s.file, s.err = s.create()
 	}
 	if s.err == nil {
-		block := bytesOf(s.tails[pile])
+		block := bytesOf(s.tails[pile][:blockWords])
 		_, s.err = s.file.Write(block)
 		s.blocks[pile] = append(s.blocks[pile], s.size)
 		s.size += int64(len(block))
 	}
-	s.tails[pile] = s.tails[pile][:0]
+	s.filled[pile] = 0
 }
 
-// read visits a pile a block at a time.
+// read visits a pile a block at a time, and uses it up.
 func (s *spool) read(pile int, visit func(words []uint64)) error {
-	visit(s.tails[pile])
-	var block []uint64
+	visit(s.tails[pile][:s.filled[pile]])
+	block := s.tails[pile][:blockWords]
 	for _, offset := range s.blocks[pile] {
-		if block == nil {
-			block = make([]uint64, blockWords)
-		}
 		if _, err := s.file.ReadAt(bytesOf(block), offset); err != nil {
 			return err
 		}
@@ -71,6 +84,7 @@ func (s *spool) read(pile int, visit func(words []uint64)) error {
 }
 
 func (s *spool) close() {
+	spareTails.Put(s.tails)
 	if s.file != nil {
 		removeScratch(s.file)
 	}

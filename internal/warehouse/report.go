@@ -8,8 +8,8 @@ import (
 	"github.com/jaunt/jaunt/internal/click"
 )
 
-// bytesPerGroup is what a report may hold for each of its groups, with its text.
-const bytesPerGroup = 512
+// A report may hold one group, with its text, and one gathered click of 25 bytes for so many bytes of DuckDB's memory.
+const bytesPerGroup, bytesPerGathered = 512, 200
 
 func (d *DuckDB) Totals(ctx context.Context, f click.Filter) (click.Totals, error) {
 	report, err := d.Report(ctx, f, click.Grouping{})
@@ -23,20 +23,14 @@ func (d *DuckDB) Report(ctx context.Context, f click.Filter, g click.Grouping) (
 		return report, err
 	}
 	t := &tally{
-		grouped: clickKey != "", period: g.Period, places: map[int64]int{}, maxGroups: int(d.options.MemoryBytes / bytesPerGroup),
+		grouped: clickKey != "", period: g.Period, highPlaces: map[int64]uint32{}, maxGroups: int(d.options.MemoryBytes / bytesPerGroup),
 	}
-	t.visitors.create, t.addresses.create = d.createScratch, d.createScratch
-	defer t.visitors.close()
-	defer t.addresses.close()
-
 	// The connection is kept to the end, so that the pool bounds the number of tallies too.
 	err = d.read(ctx, func(tx transaction) error {
-		condition, err := tx.where(f)
-		if err != nil {
-			return err
-		}
-		err = tx.stream("SELECT bot, visitor_hash, address_hash, "+clickKey+" FROM warehouse.clicks WHERE "+condition, t.add)
-		if err != nil {
+		t.visitors, t.addresses = newSpool(d.createScratch), newSpool(d.createScratch)
+		defer t.visitors.close()
+		defer t.addresses.close()
+		if err := d.scan(tx, f, clickKey, t.add); err != nil {
 			return err
 		}
 		if report.Archive, err = tx.archiveOf(f); err != nil {
@@ -58,6 +52,22 @@ func (d *DuckDB) Report(ctx context.Context, f click.Filter, g click.Grouping) (
 	})
 	report.Totals = t.Totals
 	return report, err
+}
+
+// scan visits the clicks. Those of chosen links lie far apart, and a stream would bring them in many small chunks, so
+// it gathers them first if they fit.
+func (d *DuckDB) scan(tx transaction, f click.Filter, key string, visit visitor) error {
+	condition, err := tx.where(f)
+	if err != nil {
+		return err
+	}
+	query := "SELECT bot, visitor_hash, address_hash, " + key + " FROM warehouse.clicks WHERE " + condition
+	if f.LinkIDs != nil {
+		if fitted, err := tx.gather(query, d.options.MemoryBytes/bytesPerGathered, visit); fitted || err != nil {
+			return err
+		}
+	}
+	return tx.stream(query, visit)
 }
 
 // keysOf returns what a grouping goes by, in the clicks and in the summaries.

@@ -4,15 +4,39 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	bindings "github.com/duckdb/duckdb-go-bindings"
 	"github.com/duckdb/duckdb-go/v2"
 	"github.com/duckdb/duckdb-go/v2/mapping"
 )
 
-// stream visits a query's result as DuckDB makes it, a chunk at a time. The driver would gather all of it first, and
-// then box every value.
-func (tx transaction) stream(query string, visit func(chunk mapping.DataChunk, rows int) error) error {
+// The driver gathers every result whole, and then boxes each value. This file reads DuckDB's vectors in place.
+
+type visitor func(chunk mapping.DataChunk, rows int) error
+
+// stream visits a query's result as DuckDB makes it, a chunk at a time.
+func (tx transaction) stream(query string, visit visitor) error {
+	return tx.execute(query, bindings.ExecutePreparedStreaming, func(result *bindings.Result) error { //nolint:staticcheck // It has no successor yet.
+		return eachChunk(tx, result, visit)
+	})
+}
+
+// gather makes the whole result before it visits it, and visits nothing if there may be too many rows.
+func (tx transaction) gather(query string, most int64, visit visitor) (fitted bool, err error) {
+	err = tx.execute(fmt.Sprint(query, " LIMIT ", most+1), bindings.ExecutePrepared, func(result *bindings.Result) error {
+		chunks := bindings.ResultChunkCount(*result) //nolint:staticcheck // Nothing else tells the size beforehand.
+		if fitted = int64(chunks*bindings.VectorSize()) <= most; !fitted {
+			return nil
+		}
+		return eachChunk(tx, result, visit)
+	})
+	return fitted, err
+}
+
+func (tx transaction) execute(
+	query string, run func(bindings.PreparedStatement, *bindings.Result) bindings.State, read func(*bindings.Result) error,
+) error {
 	return tx.conn.Raw(func(driverConn any) error {
 		conn := handle(driverConn.(*duckdb.Conn))
 		interrupted := make(chan struct{})
@@ -26,29 +50,29 @@ func (tx transaction) stream(query string, visit func(chunk mapping.DataChunk, r
 				<-interrupted
 			}
 		}()
-		return streamOn(tx, conn, query, visit)
+		var statement bindings.PreparedStatement
+		defer bindings.DestroyPrepare(&statement)
+		if bindings.Prepare(conn, query, &statement) == bindings.StateError {
+			return errors.New(bindings.PrepareError(statement))
+		}
+		// Beginning a statement clears an interrupt that came before it.
+		if err := tx.Err(); err != nil {
+			return err
+		}
+		var result bindings.Result
+		defer bindings.DestroyResult(&result)
+		if run(statement, &result) == bindings.StateError {
+			return errors.New(bindings.ResultError(&result))
+		}
+		return read(&result)
 	})
 }
 
-func streamOn(ctx context.Context, conn mapping.Connection, query string, visit func(mapping.DataChunk, int) error) error {
-	var statement bindings.PreparedStatement
-	defer bindings.DestroyPrepare(&statement)
-	if bindings.Prepare(conn, query, &statement) == bindings.StateError {
-		return errors.New(bindings.PrepareError(statement))
-	}
-	// Beginning a statement clears an interrupt that came before it.
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	var result bindings.Result
-	defer bindings.DestroyResult(&result)
-	if bindings.ExecutePreparedStreaming(statement, &result) == bindings.StateError {
-		return errors.New(bindings.ResultError(&result))
-	}
+func eachChunk(ctx context.Context, result *bindings.Result, visit visitor) error {
 	for {
-		chunk := bindings.FetchChunk(result)
+		chunk := bindings.FetchChunk(*result)
 		if chunk.Ptr == nil {
-			if message := bindings.ResultError(&result); message != "" {
+			if message := bindings.ResultError(result); message != "" {
 				return errors.New(message)
 			}
 			return ctx.Err()

@@ -16,12 +16,16 @@ import (
 // A tally counts the clicks of one scan.
 type tally struct {
 	click.Totals
-	visitors, addresses spool
+	visitors, addresses *spool
 
 	grouped   bool
 	groups    []click.Group
-	places    map[int64]int // of the groups, by ID
 	maxGroups int
+	// These have one more than the place of each ID's group. Most IDs are low, and a slice finds them far faster.
+	lowPlaces  []uint32
+	highPlaces map[int64]uint32
+	// people holds one chunk's columns without its bots.
+	people struct{ visitors, addresses, places []uint64 }
 
 	period func(time.Time) (start, end time.Time)
 	// The keys from start to before end belong to the group at last. Neighbouring clicks mostly share a period.
@@ -36,20 +40,25 @@ func (t *tally) add(chunk mapping.DataChunk, rows int) error {
 	if t.grouped {
 		keys = column[int64](chunk, 3, rows)
 	}
+	p := &t.people
+	p.visitors, p.addresses, p.places = p.visitors[:0], p.addresses[:0], p.places[:0]
 	for i, bot := range bots {
 		if bot {
-			t.Bots++
 			continue
 		}
-		t.Clicks++
-		t.addresses.add(addresses[i])
-		if !t.grouped {
-			t.visitors.add(visitors[i])
-			continue
+		p.visitors, p.addresses = append(p.visitors, visitors[i]), append(p.addresses, addresses[i])
+		if t.grouped {
+			p.places = append(p.places, uint64(t.place(keys[i])))
 		}
-		place := t.place(keys[i])
+	}
+	t.Clicks, t.Bots = t.Clicks+int64(len(p.visitors)), t.Bots+int64(rows-len(p.visitors))
+	if t.addresses.add(p.addresses); t.grouped {
+		t.visitors.addPairs(p.visitors, p.places)
+	} else {
+		t.visitors.add(p.visitors)
+	}
+	for _, place := range p.places {
 		t.groups[place].Clicks++
-		t.visitors.addPair(visitors[i], uint64(place))
 	}
 	if len(t.groups) > t.maxGroups {
 		return fault.New(fault.Invalid, "query_too_large", fmt.Sprintf(
@@ -61,20 +70,35 @@ func (t *tally) add(chunk mapping.DataChunk, rows int) error {
 
 // place finds or makes the group of a key, which is an ID or a time.
 func (t *tally) place(key int64) int {
-	if t.start <= key && key < t.end {
-		return t.last
+	if t.period == nil {
+		return t.placeOfID(key)
 	}
-	t.start, t.end = key, key+1
-	if t.period != nil {
+	if key < t.start || key >= t.end {
 		start, end := t.period(time.UnixMicro(key))
-		t.start, t.end = start.UnixMicro(), end.UnixMicro()
-	}
-	var known bool
-	if t.last, known = t.places[t.start]; !known {
-		t.last, t.places[t.start] = len(t.groups), len(t.groups)
-		t.groups = append(t.groups, click.Group{ID: t.start})
+		t.start, t.end, t.last = start.UnixMicro(), end.UnixMicro(), t.placeOfID(start.UnixMicro())
 	}
 	return t.last
+}
+
+func (t *tally) placeOfID(id int64) int {
+	const lowIDs = 1 << 21
+	open := func() uint32 {
+		t.groups = append(t.groups, click.Group{ID: id})
+		return uint32(len(t.groups))
+	}
+	if id < 0 || id >= lowIDs {
+		if t.highPlaces[id] == 0 {
+			t.highPlaces[id] = open()
+		}
+		return int(t.highPlaces[id] - 1)
+	}
+	if missing := int(id) + 1 - len(t.lowPlaces); missing > 0 {
+		t.lowPlaces = append(t.lowPlaces, make([]uint32, missing)...)
+	}
+	if t.lowPlaces[id] == 0 {
+		t.lowPlaces[id] = open()
+	}
+	return int(t.lowPlaces[id] - 1)
 }
 
 // countDistinct adds the visitors and addresses to the totals, and the visitors to the reported groups. rowOf has
@@ -84,7 +108,7 @@ func (t *tally) countDistinct(ctx context.Context, reported []click.Group, rowOf
 	counting.SetLimit(threads)
 	counting.Go(func() error {
 		var all hashSet
-		return eachPile(ctx, &t.addresses, func(hashes []uint64) {
+		return eachPile(ctx, t.addresses, func(hashes []uint64) {
 			for _, hash := range hashes {
 				all.add(hash)
 			}
@@ -92,7 +116,7 @@ func (t *tally) countDistinct(ctx context.Context, reported []click.Group, rowOf
 	})
 	counting.Go(func() error {
 		var all, inRows hashSet
-		return eachPile(ctx, &t.visitors, func(words []uint64) {
+		return eachPile(ctx, t.visitors, func(words []uint64) {
 			for i := 0; i < len(words); i++ {
 				hash := words[i]
 				if all.add(hash); !t.grouped {
