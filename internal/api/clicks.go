@@ -8,7 +8,6 @@ import (
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/fault"
-	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/text"
 )
 
@@ -43,7 +42,7 @@ type Click struct {
 	ReferrerURL string `json:"referrer_url"`
 }
 
-func clickOf(c *stats.Click) Click {
+func clickOf(c *click.Click) Click {
 	return Click{
 		ClickedAt: time.UnixMicro(c.At).UTC(), LinkID: c.LinkID, Code: c.Link.Code, Domain: c.Link.Domain, ExternalID: c.Link.ExternalID,
 		Visitor: c.Visitor(), Bot: c.Bot, Country: c.Text(click.Country), Region: c.Text(click.Region), City: c.Text(click.City),
@@ -75,7 +74,7 @@ func (a *API) routeClicks() {
 	route(a, operation{route: "GET /clicks", id: "listClicks", tag: clicksTag, summary: "List single clicks, newest first"}, a.listClicks)
 	routeStream(a, operation{
 		route: "GET /clicks/export", id: "exportClicks", tag: clicksTag, summary: "Export clicks as CSV or Parquet",
-		description: "The columns are the fields of a click. If archived clicks are left out, the header Jaunt-Archived-Before says up to when.",
+		description: "The oldest come first, and the columns are the fields of a click. If archived clicks are left out, the header Jaunt-Archived-Before says up to when.",
 	}, []string{csvType, parquetType}, a.exportClicks)
 	routeStream(a, operation{
 		route: "GET /clicks/live", id: "followClicks", tag: clicksTag, summary: "Follow clicks as they happen",

@@ -1,7 +1,7 @@
 package click
 
 import (
-	"context"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -86,9 +86,13 @@ type Click struct {
 	LinkID      int64
 	VisitorHash uint64
 	Bot         bool
+	// Link is empty until a Namer has filled it.
+	Link LinkName
 	// Texts follow TextColumns.
 	Texts [len(TextColumns)]string
 }
+
+func (c *Click) Visitor() string { return fmt.Sprintf("%016x", c.VisitorHash) }
 
 // Text returns the value of one of TextColumns.
 func (c *Click) Text(column Dimension) string { return c.Texts[textIndex(column)] }
@@ -111,16 +115,3 @@ type Scan struct {
 	After *Position
 	Limit int
 }
-
-// LinkName is what people know a link by.
-type LinkName struct {
-	Code, Domain, ExternalID string
-	Deleted                  bool
-}
-
-// Namer finds the names of links.
-type Namer func(ctx context.Context, linkIDs []int64) (map[int64]LinkName, error)
-
-// ExportColumns are those of an export or an archive.
-var ExportColumns = slices.Concat(
-	[]string{"clicked_at", "link_id", "code", "domain", "external_id", "visitor", "bot"}, TextColumns[:])

@@ -147,6 +147,8 @@ func TestDocsListEverySettingWithItsDefault(t *testing.T) {
 	for _, row := range table {
 		declared = append(declared, row.name+"="+row.preset)
 	}
+	slices.Sort(documented)
+	slices.Sort(declared)
 	if !slices.Equal(documented, declared) {
 		t.Errorf("docs/settings.md lists\n%v\nbut the settings are\n%v", documented, declared)
 	}

@@ -23,14 +23,6 @@ type Selection struct {
 	Bots click.Audience
 }
 
-// Click is a click with its link's name.
-type Click struct {
-	click.Click
-	Link click.LinkName
-}
-
-func (c *Click) Visitor() string { return fmt.Sprintf("%016x", c.VisitorHash) }
-
 func (s *Service) scanOf(ctx context.Context, caller access.Caller, q *Selection) (scan click.Scan, err error) {
 	scan.Audience = cmp.Or(q.Bots, click.People)
 	if !slices.Contains([]click.Audience{click.People, click.Everyone, click.Bots}, scan.Audience) {
@@ -41,7 +33,7 @@ func (s *Service) scanOf(ctx context.Context, caller access.Caller, q *Selection
 }
 
 // List gives the newest clicks first.
-func (s *Service) List(ctx context.Context, caller access.Caller, q Selection, request page.Request) (found page.Of[Click], notice *Notice, err error) {
+func (s *Service) List(ctx context.Context, caller access.Caller, q Selection, request page.Request) (found page.Of[click.Click], notice *Notice, err error) {
 	err = s.bounded(ctx, func(ctx context.Context) error {
 		scan, err := s.scanOf(ctx, caller, &q)
 		if err != nil {
@@ -68,24 +60,10 @@ func (s *Service) List(ctx context.Context, caller access.Caller, q Selection, r
 	return found, notice, err
 }
 
-func (s *Service) namedClicks(ctx context.Context, scan click.Scan) ([]Click, error) {
+func (s *Service) namedClicks(ctx context.Context, scan click.Scan) ([]click.Click, error) {
 	clicks, err := s.Warehouse.Clicks(ctx, scan)
 	if err != nil {
 		return nil, err
 	}
-	return s.withNames(ctx, clicks)
-}
-
-func (s *Service) withNames(ctx context.Context, clicks []click.Click) ([]Click, error) {
-	ids := make([]int64, len(clicks))
-	for i := range clicks {
-		ids[i] = clicks[i].LinkID
-	}
-	slices.Sort(ids)
-	names, err := s.names(ctx, slices.Compact(ids))
-	named := make([]Click, len(clicks))
-	for i := range clicks {
-		named[i] = Click{clicks[i], names[clicks[i].LinkID]}
-	}
-	return named, err
+	return clicks, click.Namer(s.names).Fill(ctx, clicks)
 }

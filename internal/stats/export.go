@@ -14,9 +14,6 @@ import (
 	"github.com/jaunt/jaunt/internal/click"
 )
 
-// clicksAtOnce bounds the memory of a CSV export.
-const clicksAtOnce = 16384
-
 // Export is a selection that its caller may read.
 type Export struct {
 	// Notice is nil unless archived clicks are left out.
@@ -42,42 +39,45 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, q Selection)
 	})
 }
 
-func (e *Export) WriteParquet(ctx context.Context, w io.Writer) error {
-	return unlessAbandoned(ctx, e.service.Warehouse.WriteParquet(ctx, w, e.scan.Filter, e.scan.Audience, e.service.names))
-}
-
-// WriteCSV writes the oldest clicks first. It holds nothing of the warehouse while it waits for its reader.
-func (e *Export) WriteCSV(ctx context.Context, w io.Writer) error {
-	out := csv.NewWriter(w)
-	if err := out.Write(click.ExportColumns); err != nil {
-		return err
-	}
-	scan := e.scan
-	scan.OldestFirst, scan.Limit = true, clicksAtOnce
-	var cells []string
-	for {
-		var clicks []Click
-		err := e.service.bounded(ctx, func(ctx context.Context) (err error) {
+// batches holds nothing of the warehouse between calls, so a slow reader is in nobody's way.
+func (e *Export) batches(ctx context.Context) click.Batches {
+	return click.InBatches(e.scan, func(scan click.Scan) (clicks []click.Click, err error) {
+		err = e.service.bounded(ctx, func(ctx context.Context) error {
 			clicks, err = e.service.namedClicks(ctx, scan)
 			return err
 		})
+		return clicks, err
+	})
+}
+
+func (e *Export) WriteParquet(ctx context.Context, w io.Writer) error {
+	return unlessAbandoned(ctx, e.service.Warehouse.WriteParquet(ctx, w, e.batches(ctx)))
+}
+
+func (e *Export) WriteCSV(ctx context.Context, w io.Writer) error {
+	out, next := csv.NewWriter(w), e.batches(ctx)
+	if err := out.Write(click.ExportColumns); err != nil {
+		return err
+	}
+	var cells []string
+	for {
+		clicks, err := next()
 		if err != nil {
 			return err
 		}
 		for i := range clicks {
-			cells = clicks[i].appendCells(cells[:0])
+			cells = appendCells(cells[:0], &clicks[i])
 			if err := out.Write(cells); err != nil {
 				return err
 			}
 		}
-		if out.Flush(); out.Error() != nil || len(clicks) < clicksAtOnce {
+		if out.Flush(); out.Error() != nil || len(clicks) == 0 {
 			return out.Error()
 		}
-		scan.After = new(clicks[len(clicks)-1].Position)
 	}
 }
 
-func (c *Click) appendCells(cells []string) []string {
+func appendCells(cells []string, c *click.Click) []string {
 	cells = append(cells, time.UnixMicro(c.At).UTC().Format("2006-01-02T15:04:05.000000Z"), strconv.FormatInt(c.LinkID, 10),
 		inert(c.Link.Code), inert(c.Link.Domain), inert(c.Link.ExternalID), c.Visitor(), strconv.FormatBool(c.Bot))
 	for _, text := range c.Texts {

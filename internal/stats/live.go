@@ -52,7 +52,7 @@ func (l *Live) Wait(ctx context.Context) bool {
 }
 
 // Take returns the clicks since the last call, and how many a slow reader has missed, if the caller still has access.
-func (l *Live) Take(ctx context.Context, caller access.Caller) (clicks []Click, missed int64, err error) {
+func (l *Live) Take(ctx context.Context, caller access.Caller) (clicks []click.Click, missed int64, err error) {
 	s := l.service
 	if _, err := s.Guard.Enter(ctx, caller, access.SpaceRef{ID: l.links.SpaceID}, access.Viewer); err != nil {
 		return nil, 0, err
@@ -65,9 +65,8 @@ func (l *Live) Take(ctx context.Context, caller access.Caller) (clicks []Click, 
 		l.watcher.Refilter(f)
 		l.labelled = time.Now()
 	}
-	unnamed, missed := l.watcher.Take()
-	clicks, err = s.withNames(ctx, unnamed)
-	return clicks, missed, err
+	clicks, missed = l.watcher.Take()
+	return clicks, missed, click.Namer(s.names).Fill(ctx, clicks)
 }
 
 // EndStreams ends the live streams, now and in future, since a server that stops waits for its requests.

@@ -19,7 +19,7 @@ type Warehouse interface {
 	Report(ctx context.Context, f click.Filter, g click.Grouping) (click.Report, error)
 	Clicks(ctx context.Context, scan click.Scan) ([]click.Click, error)
 	ArchiveOf(ctx context.Context, f click.Filter) (click.Archive, error)
-	WriteParquet(ctx context.Context, w io.Writer, f click.Filter, audience click.Audience, name click.Namer) error
+	WriteParquet(ctx context.Context, w io.Writer, next click.Batches) error
 
 	// No two of the rest may run at once.
 	ArchiveDay(ctx context.Context, endedBy time.Time, name click.Namer) (moved bool, err error)

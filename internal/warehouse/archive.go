@@ -50,8 +50,7 @@ func (d *DuckDB) draftDay(ctx context.Context, endedBy time.Time, name click.Nam
 			return err
 		}
 		file := fmt.Sprintf("clicks-%s.%d%s", day, earlier+1, archiveSuffix)
-		err := d.writeDurably(file+draftSuffix, func(path string) error { return tx.copyClicks(ofDay, name, path) })
-		if err != nil {
+		if err := d.writeDurably(file+draftSuffix, func(path string) error { return tx.copyClicks(ofDay, name, path) }); err != nil {
 			return err
 		}
 		moved = true
@@ -64,6 +63,26 @@ func (d *DuckDB) draftDay(ctx context.Context, endedBy time.Time, name click.Nam
 			DELETE FROM warehouse.clicks WHERE %[2]s`, quoted(day), ofDay, quoted(file)))
 	})
 	return moved, err
+}
+
+// copyClicks fails unless the file has every click, since they are about to be deleted.
+func (tx transaction) copyClicks(condition string, name click.Namer, path string) error {
+	var missing int
+	if err := tx.row("SELECT count(*) FROM warehouse.clicks WHERE "+condition, &missing); err != nil {
+		return err
+	}
+	err := writeParquet(tx, path, click.InBatches(click.Scan{Audience: click.Everyone}, func(scan click.Scan) ([]click.Click, error) {
+		clicks, err := tx.clicks(condition + pageOf(scan))
+		if err != nil {
+			return nil, err
+		}
+		missing -= len(clicks)
+		return clicks, name.Fill(tx, clicks)
+	}))
+	if err == nil && missing != 0 {
+		return fmt.Errorf("%s lacks %d clicks", path, missing)
+	}
+	return err
 }
 
 // writeDurably makes a file in the archive's folder, for the owner alone.

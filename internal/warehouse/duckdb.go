@@ -49,7 +49,7 @@ type DuckDB struct {
 	// closing ends the running queries.
 	closing context.Context
 	close   context.CancelFunc
-	// exporting admits one Parquet export, which keeps a connection for long.
+	// exporting admits one Parquet export, which has memory of its own.
 	exporting chan struct{}
 
 	// Using the engine takes a read lock, and replacing it the write lock.
@@ -203,8 +203,6 @@ func openEngine(ctx context.Context, o DuckDBOptions) (*engine, error) {
 		"temp_directory":               {o.Path + ".tmp"},
 		// Every query that needs an order names it, and keeping one unasked makes threads wait and buffer.
 		"preserve_insertion_order": {"false"},
-		// Archives are replaced under their old names.
-		"enable_external_file_cache": {"false"},
 		// Each checkpoint compresses the last, partly filled row group again, so they should be rare.
 		"checkpoint_threshold": {strconv.FormatInt(o.MemoryBytes/4, 10) + "B"},
 	}

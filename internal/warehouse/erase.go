@@ -57,10 +57,16 @@ func (d *DuckDB) FinishErasure(ctx context.Context, linkID int64) error {
 	if err != nil {
 		return err
 	}
-	for _, path := range paths {
-		if err := d.read(ctx, func(tx transaction) error { return d.purge(tx, path, linkID) }); err != nil {
-			return fmt.Errorf("erase clicks from %s: %w", path, err)
+	err = apart(ctx, func(tx transaction) error {
+		for _, path := range paths {
+			if err := d.purge(tx, path, linkID); err != nil {
+				return fmt.Errorf("erase clicks from %s: %w", path, err)
+			}
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	return d.commit(ctx, func(tx transaction) error {
 		return tx.exec("UPDATE warehouse.erasures SET finished = true WHERE link_id = ?", linkID)

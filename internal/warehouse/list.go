@@ -16,24 +16,27 @@ var textIDColumns = strings.Join(click.TextColumns[:], "_id, ") + "_id"
 
 // Clicks returns single clicks in the order of time.
 func (d *DuckDB) Clicks(ctx context.Context, scan click.Scan) (clicks []click.Click, err error) {
-	direction, beyond := "DESC", "<"
-	if scan.OldestFirst {
-		direction, beyond = "ASC", ">"
-	}
 	err = d.read(ctx, func(tx transaction) error {
 		condition, err := tx.where(scan.Filter)
-		if err != nil {
-			return err
+		if err == nil {
+			clicks, err = tx.clicks(condition + pageOf(scan))
 		}
-		if scan.After != nil {
-			condition += fmt.Sprintf(" AND clicked_at %[1]s= %[2]s AND (clicked_at %[1]s %[2]s OR journal_offset %[1]s %[3]d)",
-				beyond, timestamp(scan.After.At), scan.After.Offset)
-		}
-		clicks, err = tx.clicks(fmt.Sprintf("%s%s ORDER BY clicked_at %s, journal_offset %[3]s LIMIT %d",
-			condition, ofAudience(scan.Audience), direction, scan.Limit))
 		return err
 	})
 	return clicks, err
+}
+
+// pageOf continues a condition with all of a scan but its filter.
+func pageOf(scan click.Scan) string {
+	terms, direction, beyond := ofAudience(scan.Audience), "DESC", "<"
+	if scan.OldestFirst {
+		direction, beyond = "ASC", ">"
+	}
+	if scan.After != nil {
+		terms += fmt.Sprintf(" AND clicked_at %[1]s= %[2]s AND (clicked_at %[1]s %[2]s OR journal_offset %[1]s %[3]d)",
+			beyond, timestamp(scan.After.At), scan.After.Offset)
+	}
+	return fmt.Sprintf("%s ORDER BY clicked_at %s, journal_offset %[2]s LIMIT %d", terms, direction, scan.Limit)
 }
 
 // clicks looks the texts up afterwards, since a join for each column would read all texts fifteen times.

@@ -1,13 +1,13 @@
 package warehouse
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
+	"database/sql"
 	"io"
-	"slices"
-	"strings"
 	"time"
+
+	"github.com/duckdb/duckdb-go/v2"
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/fault"
@@ -16,13 +16,11 @@ import (
 const (
 	// A row group is gathered in memory, with its texts spelt out.
 	parquetOptions = "(FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 16384, USE_TMP_FILE false)"
-	namesAtOnce    = 4096
 	followEvery    = 50 * time.Millisecond
 )
 
-// WriteParquet writes the clicks in no set order. DuckDB writes only to files, so it follows a scratch file as that
-// grows: a slow reader then holds up nothing.
-func (d *DuckDB) WriteParquet(ctx context.Context, w io.Writer, f click.Filter, audience click.Audience, name click.Namer) error {
+// WriteParquet follows a scratch file as it grows, because DuckDB writes only to files.
+func (d *DuckDB) WriteParquet(ctx context.Context, w io.Writer, next click.Batches) error {
 	file, err := d.createScratch()
 	if err != nil {
 		return err
@@ -37,13 +35,7 @@ func (d *DuckDB) WriteParquet(ctx context.Context, w io.Writer, f click.Filter, 
 	defer cancel()
 	made := make(chan error)
 	go func() {
-		err := d.read(ctx, func(tx transaction) error {
-			condition, err := tx.where(f)
-			if err != nil {
-				return err
-			}
-			return tx.copyClicks(condition+ofAudience(audience), name, file.Name())
-		})
+		err := writeParquet(ctx, file.Name(), next)
 		<-d.exporting
 		made <- err
 	}()
@@ -64,59 +56,78 @@ func (d *DuckDB) WriteParquet(ctx context.Context, w io.Writer, f click.Filter, 
 	}
 }
 
-// copyClicks writes a file with click.ExportColumns, which needs no other to be understood.
-func (tx transaction) copyClicks(condition string, name click.Namer, path string) error {
-	if err := tx.loadNames(condition, name); err != nil {
-		return err
-	}
-	var texts, joins strings.Builder
-	for _, column := range click.TextColumns {
-		fmt.Fprintf(&texts, ", %[1]s_texts.text AS %[1]s", column)
-		// Each join holds its side in memory, so it gets only the texts that it needs.
-		fmt.Fprintf(&joins, `
-			LEFT JOIN (FROM warehouse.texts WHERE id IN (SELECT DISTINCT %[1]s_id FROM chosen)) AS %[1]s_texts
-			ON %[1]s_texts.id = %[1]s_id`, column)
-	}
-	err := tx.exec(fmt.Sprintf(`
-		COPY (
-			WITH chosen AS NOT MATERIALIZED (FROM warehouse.clicks WHERE %s)
-			SELECT make_timestamptz(epoch_us(clicked_at)) AS clicked_at, link_id, code, domain, external_id,
-				printf('%%016x', visitor_hash) AS visitor, bot%s
-			FROM chosen LEFT JOIN link_names USING (link_id)%s
-		) TO %s %s`, condition, &texts, &joins, quoted(path), parquetOptions))
+// apart runs work on an empty DuckDB of its own, so that work on files takes no memory from the storing of clicks.
+func apart(ctx context.Context, work func(transaction) error) error {
+	// An archive is replaced under its old name, so nothing of it may be cached.
+	db, err := sql.Open("duckdb",
+		"?threads=1&autoinstall_known_extensions=false&autoload_known_extensions=false&enable_external_file_cache=false")
 	if err != nil {
 		return err
 	}
-	return tx.exec("DROP TABLE link_names")
+	defer db.Close()
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return work(transaction{ctx, conn})
 }
 
-// loadNames fills the temporary table link_names.
-func (tx transaction) loadNames(condition string, name click.Namer) error {
-	if err := tx.exec("CREATE TEMP TABLE link_names (link_id BIGINT, code VARCHAR, domain VARCHAR, external_id VARCHAR)"); err != nil {
-		return err
-	}
-	all, err := values[int64](tx, "SELECT DISTINCT link_id FROM warehouse.clicks WHERE "+condition)
-	if err != nil {
-		return err
-	}
-	for ids := range slices.Chunk(all, namesAtOnce) {
-		names, err := name(tx, ids)
+// writeParquet writes a file with click.ExportColumns, which needs no other to be understood. It is fed with batches,
+// since joining the texts to the clicks in SQL takes more memory than a small server has.
+func writeParquet(ctx context.Context, path string, next click.Batches) error {
+	source := &clickSource{next: func() ([]click.Click, error) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		return next()
+	}}
+	err := apart(ctx, func(tx transaction) error {
+		err := duckdb.RegisterTableUDF(tx.conn, "clicks", duckdb.RowTableFunction{
+			BindArguments: func(map[string]any, ...any) (duckdb.RowTableSource, error) { return source, nil },
+		})
 		if err != nil {
 			return err
 		}
-		rows := make([][4]string, len(ids))
-		for i, id := range ids {
-			rows[i] = [4]string{fmt.Sprint(id), names[id].Code, names[id].Domain, names[id].ExternalID}
-		}
-		encoded, err := json.Marshal(rows)
-		if err != nil {
-			return err
-		}
-		err = tx.exec(`INSERT INTO link_names SELECT r[1]::BIGINT, r[2], r[3], r[4]
-			FROM (SELECT unnest(from_json(?::VARCHAR, '[["VARCHAR"]]')) AS r)`, string(encoded))
-		if err != nil {
-			return err
+		return tx.exec("COPY (FROM clicks()) TO " + quoted(path) + " " + parquetOptions)
+	})
+	return cmp.Or(source.err, err)
+}
+
+// clickSource is a table for DuckDB to read.
+type clickSource struct {
+	next   click.Batches
+	clicks []click.Click
+	// err is that of next, of which DuckDB keeps only the text.
+	err error
+}
+
+func (*clickSource) Init()                                {}
+func (*clickSource) Cardinality() *duckdb.CardinalityInfo { return nil }
+
+func (*clickSource) ColumnInfos() (columns []duckdb.ColumnInfo) {
+	types := map[string]duckdb.Type{"clicked_at": duckdb.TYPE_TIMESTAMP_TZ, "link_id": duckdb.TYPE_BIGINT, "bot": duckdb.TYPE_BOOLEAN}
+	for _, name := range click.ExportColumns {
+		info, _ := duckdb.NewTypeInfo(cmp.Or(types[name], duckdb.TYPE_VARCHAR)) // It refuses only nested types.
+		columns = append(columns, duckdb.ColumnInfo{Name: name, T: info})
+	}
+	return columns
+}
+
+func (s *clickSource) FillRow(row duckdb.Row) (bool, error) {
+	if len(s.clicks) == 0 {
+		if s.clicks, s.err = s.next(); s.err != nil || len(s.clicks) == 0 {
+			return false, s.err
 		}
 	}
-	return nil
+	c := &s.clicks[0]
+	s.clicks = s.clicks[1:]
+	err := cmp.Or(
+		duckdb.SetRowValue(row, 0, time.UnixMicro(c.At)), duckdb.SetRowValue(row, 1, c.LinkID), duckdb.SetRowValue(row, 2, c.Link.Code),
+		duckdb.SetRowValue(row, 3, c.Link.Domain), duckdb.SetRowValue(row, 4, c.Link.ExternalID),
+		duckdb.SetRowValue(row, 5, c.Visitor()), duckdb.SetRowValue(row, 6, c.Bot))
+	for i := 0; i < len(c.Texts) && err == nil; i++ {
+		err = duckdb.SetRowValue(row, len(click.ExportColumns)-len(c.Texts)+i, c.Texts[i])
+	}
+	return err == nil, err
 }
