@@ -2,16 +2,22 @@ package api_test
 
 import (
 	"bufio"
+	"bytes"
 	"database/sql"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/maxmind/mmdbwriter"
+	"github.com/maxmind/mmdbwriter/mmdbtype"
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/config"
@@ -153,6 +159,31 @@ func TestErasingKeepsTheCounterAndTheStatisticsEqual(t *testing.T) {
 		}
 		equal(t, "another link's clicks", s.Stats(t, "code=kept").Clicks+s.Get(t, "kept").Clicks, 2)
 	})
+}
+
+func TestRegionsAndCities(t *testing.T) {
+	t.Parallel()
+	named := func(name mmdbtype.String) mmdbtype.Map { return mmdbtype.Map{"names": mmdbtype.Map{"en": name}} }
+	tree, err := mmdbwriter.New(mmdbwriter.Options{IncludeReservedNetworks: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, network, _ := net.ParseCIDR("198.51.100.0/24")
+	var file bytes.Buffer
+	insertErr := tree.Insert(network, mmdbtype.Map{
+		"country": mmdbtype.Map{"iso_code": mmdbtype.String("AT")}, "subdivisions": mmdbtype.Slice{named("Tyrol")}, "city": named("Kitzbühel"),
+	})
+	_, err = tree.WriteTo(&file)
+	path := filepath.Join(t.TempDir(), "cities.mmdb")
+	if err := errors.Join(insertErr, err, os.WriteFile(path, file.Bytes(), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	s := apitest.Start(t, "", func(s *config.Settings) { s.GeoIP = []string{path} })
+	s.Bulk(t, coded("a"))
+	s.Visit(t, "/a", "X-Forwarded-For: 198.51.100.7")
+	s.Visit(t, "/a")
+	equal(t, "clicks in the region", s.Stats(t, "region=Tyrol").Clicks, 1)
+	equal(t, "cities", rowsOf(apitest.Read[figures](t, s, "/stats?group_by=city")), "{ 1 1} {Kitzbühel 1 1}")
 }
 
 func TestExports(t *testing.T) {

@@ -170,8 +170,8 @@ func (p *Program) followClicksCommand() *cobra.Command {
 		}
 		start := time.Now()
 		for event, err := range c.api.FollowClicks(c, client.ClickQuery{StatsQuery: query, Bots: s.bots}, duration) {
-			if errors.Is(err, context.Canceled) {
-				return nil
+			if c.Err() != nil {
+				return nil //nolint:nilerr // An interrupt is how following usually ends.
 			} else if err == nil {
 				err = printEvent(c, event)
 			}

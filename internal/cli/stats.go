@@ -166,7 +166,7 @@ func change(now, before int64) string {
 	case before == 0:
 		return "new"
 	}
-	return fmt.Sprintf("%+.0f%%", 100*float64(now-before)/float64(before))
+	return fmt.Sprintf("%+.1f%%", 100*float64(now-before)/float64(before))
 }
 
 func printRows(out io.Writer, grouping client.Grouping, report client.Report) error {

@@ -15,7 +15,8 @@ import (
 )
 
 // Erase removes a link's clicks from the warehouse, the summaries, the archives and its counter. Once the first of
-// those is done, Keep sees to the rest if this call fails or the process dies.
+// those is done, Keep sees to the rest if this call fails or the process dies. The warehouse only hides
+// them here, and Keep removes them.
 func (s *Service) Erase(ctx context.Context, caller access.Caller, at link.Address) error {
 	linkID, err := s.erasable(ctx, caller, at)
 	if err != nil {

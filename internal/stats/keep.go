@@ -26,16 +26,21 @@ func (s *Service) Keep(ctx context.Context, log *slog.Logger) {
 }
 
 func (s *Service) keep(ctx context.Context, log *slog.Logger) error {
-	days, erased := 0, false
-	// Each day is a turn of its own, so that an erasure waits for one at most.
-	for moved := true; moved; {
+	files, unswept := 0, false
+	// Each step is a turn of its own, so that an erasure waits for one at most.
+	for more := true; more; {
 		err := s.inTurn(ctx, func() (err error) {
-			if erased, err = s.finishInterrupted(ctx); err != nil || s.Retention == 0 {
-				moved = false
+			if unswept, err = s.finishInterrupted(ctx); err != nil {
 				return err
 			}
-			if moved, err = s.Warehouse.ArchiveDay(ctx, time.Now().Add(-s.Retention), s.names); moved {
-				days++
+			if more = false; unswept {
+				more, err = s.Warehouse.RemoveErased(ctx)
+			}
+			if err != nil || more || s.Retention == 0 {
+				return err
+			}
+			if more, err = s.Warehouse.ArchiveDay(ctx, time.Now().Add(-s.Retention), s.names); more {
+				files++
 			}
 			return err
 		})
@@ -43,15 +48,15 @@ func (s *Service) keep(ctx context.Context, log *slog.Logger) error {
 			return err
 		}
 	}
-	if days > 0 {
-		log.Info("moved old clicks to the archive", "days", days)
-	} else if !erased {
+	if files > 0 {
+		log.Info("moved old clicks to the archive", "files", files)
+	} else if !unswept {
 		return nil
 	}
 	return s.inTurn(ctx, func() error { return s.Warehouse.SweepTexts(ctx) })
 }
 
-// finishInterrupted reports whether an erasure has left texts to sweep.
+// finishInterrupted reports whether an erasure has left rows or texts to remove.
 func (s *Service) finishInterrupted(ctx context.Context) (unswept bool, err error) {
 	if err := s.Warehouse.SettleArchives(ctx); err != nil {
 		return false, err

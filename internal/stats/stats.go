@@ -28,6 +28,7 @@ type Warehouse interface {
 	Erasures(ctx context.Context) (unfinished []int64, unswept bool, err error)
 	CountSinceErasure(ctx context.Context, linkID int64) (click.Count, error)
 	FinishErasure(ctx context.Context, linkID int64) error
+	RemoveErased(ctx context.Context) (found bool, err error)
 	SweepTexts(ctx context.Context) error
 }
 

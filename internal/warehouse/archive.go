@@ -23,6 +23,8 @@ const (
 	// A new file gets its name only after the commit that takes its clicks from the table. So no click is in both,
 	// and the table of archives says whether a draft that a crash left is to be kept.
 	draftSuffix = ".draft"
+	// One move takes at most a click for so many bytes of DuckDB's memory, since a deleted row costs 8 until a checkpoint.
+	bytesPerMoved = 32
 )
 
 // ArchiveDay moves the clicks of the oldest day in UTC to a Parquet file, if that day ended by the given time, and
@@ -42,7 +44,10 @@ func (d *DuckDB) draftDay(ctx context.Context, endedBy time.Time, name click.Nam
 			return err
 		}
 		day := oldest.Time.UTC().Format(time.DateOnly)
-		ofDay := "clicked_at < " + timestamp(oldest.Time.Truncate(24*time.Hour).UnixMicro()+dayMicroseconds)
+		ofDay, err := tx.movable(oldest.Time, d.options.MemoryBytes/bytesPerMoved)
+		if err != nil {
+			return err
+		}
 
 		// Clicks that waited long in the journal may reach a day that has a file already.
 		var earlier int
@@ -63,6 +68,18 @@ func (d *DuckDB) draftDay(ctx context.Context, endedBy time.Time, name click.Nam
 			DELETE FROM warehouse.clicks WHERE %[2]s`, quoted(day), ofDay, quoted(file)))
 	})
 	return moved, err
+}
+
+// movable is a condition for the clicks from the oldest to the end of its day, or for a first part of them if they are
+// too many.
+func (tx transaction) movable(oldest time.Time, most int64) (condition string, err error) {
+	for span := oldest.Truncate(24 * time.Hour).Add(24 * time.Hour).Sub(oldest); ; span /= 2 {
+		condition = "clicked_at < " + timestamp(oldest.Add(span).UnixMicro())
+		var count int64
+		if err := tx.row("SELECT count(*) FROM warehouse.clicks WHERE "+condition, &count); err != nil || count <= most || span < time.Second {
+			return condition, err
+		}
+	}
 }
 
 // copyClicks fails unless the file has every click, since they are about to be deleted.

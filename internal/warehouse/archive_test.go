@@ -69,6 +69,11 @@ func TestArchivingKeepsEachClickOnceThroughCrashes(t *testing.T) {
 
 	must(t, errors.Join(d.BeginErasure(t.Context(), 2), d.FinishErasure(t.Context(), 2), d.SweepTexts(t.Context())))
 	expect(77, "01.1 01.2 02.1", "24 5 24")
+	removeErased(t, d)
+	expect(77, "01.1 01.2 02.1", "24 5 24")
+	if got := selectTexts(t, d, "SELECT count(*) FROM warehouse.clicks"); got[0] != "24" {
+		t.Errorf("the table has %s clicks, want 24", got[0])
+	}
 	if got := selectTexts(t, d, "SELECT text FROM warehouse.texts ORDER BY id"); strings.Join(got, ",") != ",one,two" {
 		t.Errorf("the texts %q are left", got)
 	}
@@ -80,8 +85,34 @@ func TestArchivingKeepsEachClickOnceThroughCrashes(t *testing.T) {
 func TestAWriterDoesNotReferToSweptTexts(t *testing.T) {
 	d, journal := openIn(t, t.TempDir()), uuid.NewString()
 	must(t, d.Append(t.Context(), batchOf(journal, 0, 10)))
-	must(t, errors.Join(d.BeginErasure(t.Context(), 0), d.SweepTexts(t.Context()), d.Append(t.Context(), batchOf(journal, 10, 13))))
+	must(t, d.BeginErasure(t.Context(), 0))
+	removeErased(t, d)
+	must(t, d.Append(t.Context(), batchOf(journal, 10, 13)))
 	expectClicks(t, d, click.Country, 3)
+}
+
+func TestClicksAfterAnErasureStay(t *testing.T) {
+	d, journal := openIn(t, t.TempDir()), uuid.NewString()
+	must(t, errors.Join(d.Append(t.Context(), batchOf(journal, 0, 10)), d.BeginErasure(t.Context(), 0),
+		d.Append(t.Context(), batchOf(journal, 10, 13)), d.Append(t.Context(), batchOf(uuid.NewString(), 0, 2))))
+	d.mustRun(t, "INSERT INTO warehouse.erasures SELECT range, "+quoted(journal)+", 99, true FROM range(1, 1200)")
+	for range 2 {
+		expectClicks(t, d, click.Country, 5)
+		if count, err := d.CountSinceErasure(t.Context(), 0); err != nil || count.Clicks != 5 {
+			t.Errorf("got %+v and %v", count, err)
+		}
+		removeErased(t, d)
+	}
+}
+
+func removeErased(t *testing.T, d *DuckDB) {
+	t.Helper()
+	for more := true; more; {
+		var err error
+		more, err = d.RemoveErased(t.Context())
+		must(t, err)
+	}
+	must(t, d.SweepTexts(t.Context()))
 }
 
 func TestAFileOfTheFirstSchemaOpensWhole(t *testing.T) {

@@ -12,17 +12,37 @@ import (
 	"github.com/jaunt/jaunt/internal/datadir"
 )
 
-// BeginErasure deletes a link's clicks and summaries, and notes in the same commit that the erasure is unfinished.
+// hidden is the condition for the clicks that erasures hide until RemoveErased has reached them. It spells them out,
+// since a join with their table makes a scan several times slower.
+func (tx transaction) hidden() (string, error) {
+	var journal, links, lasts string
+	var terms []string
+	err := tx.each(`
+		SELECT journal::VARCHAR, string_agg(link_id, ',' ORDER BY link_id), string_agg(last, ',' ORDER BY link_id)
+		FROM (SELECT journal, link_id, max(last_offset) AS last FROM warehouse.erasures WHERE journal IS NOT NULL GROUP BY ALL)
+		GROUP BY journal`, []any{&journal, &links, &lasts}, func() {
+		terms = append(terms, fmt.Sprintf(`CASE WHEN link_id IN (%[1]s) THEN journal = %[2]s::UUID
+			AND journal_offset <= ('[%[3]s]'::UBIGINT[])[list_position('[%[1]s]'::BIGINT[], link_id)] ELSE false END`,
+			links, quoted(journal), lasts))
+	})
+	if len(terms) == 0 {
+		return "false", err
+	}
+	return "(" + strings.Join(terms, " OR ") + ")", err
+}
+
+// BeginErasure hides a link's clicks and deletes its summaries, and notes in the same commit that it is unfinished.
 func (d *DuckDB) BeginErasure(ctx context.Context, linkID int64) error {
 	return d.commit(ctx, func(tx transaction) error {
 		return tx.exec(fmt.Sprintf(`
-			DELETE FROM warehouse.clicks WHERE link_id = %[1]d;
-			DELETE FROM warehouse.summaries WHERE link_id = %[1]d;
-			INSERT INTO warehouse.erasures VALUES (%[1]d, false)`, linkID))
+			INSERT INTO warehouse.erasures
+				SELECT link_id, journal, max(journal_offset), false FROM warehouse.clicks WHERE link_id = %[1]d GROUP BY link_id, journal;
+			INSERT INTO warehouse.erasures VALUES (%[1]d, NULL, NULL, false);
+			DELETE FROM warehouse.summaries WHERE link_id = %[1]d`, linkID))
 	})
 }
 
-// Erasures returns the links whose erasure is unfinished, and whether any erasure waits for SweepTexts.
+// Erasures returns the links whose erasure is unfinished, and whether any erasure waits for RemoveErased and SweepTexts.
 func (d *DuckDB) Erasures(ctx context.Context) (unfinished []int64, unswept bool, err error) {
 	err = d.read(ctx, func(tx transaction) error {
 		var linkID int64
@@ -41,14 +61,18 @@ func (d *DuckDB) CountSinceErasure(ctx context.Context, linkID int64) (click.Cou
 	count := click.Count{LinkID: linkID}
 	var last sql.NullTime
 	err := d.read(ctx, func(tx transaction) error {
-		return tx.row(fmt.Sprint(`SELECT count(*) FILTER (NOT bot), count(*) FILTER (bot), max(clicked_at) FILTER (NOT bot)
-			FROM warehouse.clicks WHERE link_id = `, linkID), &count.Clicks, &count.Bots, &last)
+		hidden, err := tx.hidden()
+		if err != nil {
+			return err
+		}
+		return tx.row(fmt.Sprintf(`SELECT count(*) FILTER (NOT bot), count(*) FILTER (bot), max(clicked_at) FILTER (NOT bot)
+			FROM warehouse.clicks WHERE link_id = %d AND NOT %s`, linkID, hidden), &count.Clicks, &count.Bots, &last)
 	})
 	count.LastAt = last.Time
 	return count, err
 }
 
-// FinishErasure takes the link's clicks out of the archives. No day may be archived between its beginning and this.
+// FinishErasure takes the link's clicks out of the archives.
 func (d *DuckDB) FinishErasure(ctx context.Context, linkID int64) error {
 	if err := d.SettleArchives(ctx); err != nil {
 		return err
@@ -96,7 +120,51 @@ func (d *DuckDB) purge(tx transaction, path string, linkID int64) error {
 	return datadir.SyncFolder(d.options.Archive)
 }
 
-// SweepTexts deletes the texts that no click refers to any more, such as the referrers of erased ones.
+// rowsRewritten is two of DuckDB's row groups.
+const rowsRewritten = 2 * 122_880
+
+// RemoveErased rewrites the next stretch of the table without its hidden clicks, and reports whether there was one. No
+// day may be archived until there is none.
+//
+// Deleting only those clicks would cost DuckDB 16 KiB of memory, for good, for every 2,048 rows that held one. A
+// stretch that is deleted whole leaves the file at the next checkpoint.
+func (d *DuckDB) RemoveErased(ctx context.Context) (found bool, err error) {
+	var first int64
+	var hidden string
+	err = d.read(ctx, func(tx transaction) (err error) {
+		if hidden, err = tx.hidden(); err != nil {
+			return err
+		}
+		// Any one is found quickly, and then bounds the search for the first.
+		some, err := values[int64](tx, "SELECT rowid FROM warehouse.clicks WHERE "+hidden+" LIMIT 1")
+		if found = len(some) > 0; !found {
+			return err
+		}
+		return tx.row(fmt.Sprintf("SELECT coalesce(min(rowid), 0) FROM warehouse.clicks WHERE %s AND rowid <= %d", hidden, some[0]), &first)
+	})
+	if err != nil || !found {
+		return false, err
+	}
+	return true, d.use(ctx, func(ctx context.Context, e *engine) error {
+		conn, err := e.db.Conn(ctx)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		// The writer may cause a checkpoint, which renumbers the rows. Any stretch will do, but both statements must
+		// mean the same one.
+		e.writer.mu.Lock()
+		defer e.writer.mu.Unlock()
+		return transaction{ctx, conn}.run("COMMIT", func(tx transaction) error {
+			return tx.exec(fmt.Sprintf(`
+				INSERT INTO warehouse.clicks FROM warehouse.clicks WHERE rowid BETWEEN %[1]d AND %[2]d AND NOT %[3]s;
+				DELETE FROM warehouse.clicks WHERE rowid BETWEEN %[1]d AND %[2]d`, first, first+rowsRewritten-1, hidden))
+		})
+	})
+}
+
+// SweepTexts deletes the texts that no click refers to any more, such as the referrers of erased ones, and forgets the
+// erasures that have nothing left to do.
 func (d *DuckDB) SweepTexts(ctx context.Context) error {
 	// Once the writer has forgotten its texts, new clicks refer only to later ones.
 	var last uint32
@@ -114,13 +182,17 @@ func (d *DuckDB) SweepTexts(ctx context.Context) error {
 		return err
 	}
 	return d.commit(ctx, func(tx transaction) error {
+		hidden, err := tx.hidden()
+		if err != nil {
+			return err
+		}
 		statements := fmt.Sprintf("CREATE TEMP TABLE unused AS SELECT id FROM warehouse.texts WHERE id BETWEEN 1 AND %d;", last)
 		for _, column := range click.TextColumns {
 			statements += fmt.Sprintf("DELETE FROM unused WHERE id IN (SELECT DISTINCT %s_id FROM warehouse.clicks);", column)
 		}
 		return tx.exec(statements + `
 			DELETE FROM warehouse.texts WHERE id IN (FROM unused);
-			DELETE FROM warehouse.erasures WHERE finished;
+			DELETE FROM warehouse.erasures WHERE finished AND link_id NOT IN (SELECT DISTINCT link_id FROM warehouse.clicks WHERE ` + hidden + `);
 			DROP TABLE unused`)
 	})
 }

@@ -35,7 +35,8 @@ func (tx transaction) where(f click.Filter) (string, error) {
 		}
 		terms = append(terms, among(string(dimension)+"_id", "UINTEGER", ids))
 	}
-	return strings.Join(terms, " AND "), nil
+	hidden, err := tx.hidden()
+	return strings.Join(append(terms, "NOT "+hidden), " AND "), err
 }
 
 func checkDimension(dimension click.Dimension) error {

@@ -22,7 +22,7 @@ import (
 func (d *DuckDB) fill(t *testing.T, clicks int, microseconds, link, visitor string) {
 	t.Helper()
 	d.mustRun(t, fmt.Sprintf(`INSERT INTO warehouse.clicks
-		SELECT NULL, n, make_timestamp(%s), %s, 1, 1, %s, hash(n %% 1000), n %% 10 = 9%s FROM range(%d) AS r(n)`,
+		SELECT '00000000-0000-4000-8000-000000000001', n, make_timestamp(%s), %s, 1, 1, %s, hash(n %% 1000), n %% 10 = 9%s FROM range(%d) AS r(n)`,
 		microseconds, link, visitor, strings.Repeat(", n % 3", len(click.TextColumns)), clicks))
 }
 
@@ -121,5 +121,14 @@ func TestReportsThatOutgrowTheLeastMemory(t *testing.T) {
 		if moved, err := d.ArchiveDay(t.Context(), time.Now(), namesOf); err != nil || !moved {
 			t.Errorf("moved %v with %v", moved, err)
 		}
+	})
+	t.Run("are moved in parts if a day has too many", func(t *testing.T) {
+		must(t, d.read(t.Context(), func(tx transaction) error {
+			got, err := tx.movable(time.Unix(86_400, 0), 30_000)
+			if want := "clicked_at < " + timestamp((86_400+21_600)*1e6); got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+			return err
+		}))
 	})
 }

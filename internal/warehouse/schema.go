@@ -21,7 +21,7 @@ const secondSchema = `
 		day DATE, link_id BIGINT, space_id BIGINT, domain_id BIGINT,
 		clicks BIGINT, visitors BIGINT, addresses BIGINT, bots BIGINT);
 	CREATE TABLE warehouse.archives (day DATE, name VARCHAR);
-	CREATE TABLE warehouse.erasures (link_id BIGINT, finished BOOLEAN);
+	CREATE TABLE warehouse.erasures (link_id BIGINT, journal UUID, last_offset UBIGINT, finished BOOLEAN);
 	UPDATE warehouse.schema_version SET version = 2;`
 
 func firstSchema() string {

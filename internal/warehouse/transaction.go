@@ -15,32 +15,34 @@ type transaction struct {
 	conn *sql.Conn
 }
 
-// read runs work in a transaction that it then rolls back, and with it any temporary table.
+// read runs work in a transaction that changes nothing.
 func (d *DuckDB) read(ctx context.Context, work func(transaction) error) error {
-	return d.transact(ctx, "ROLLBACK", work)
+	return d.use(ctx, func(ctx context.Context, e *engine) error { return e.transact(ctx, "ROLLBACK", work) })
 }
 
 func (d *DuckDB) commit(ctx context.Context, work func(transaction) error) error {
-	return d.transact(ctx, "COMMIT", work)
+	return d.use(ctx, func(ctx context.Context, e *engine) error { return e.transact(ctx, "COMMIT", work) })
 }
 
-func (d *DuckDB) transact(ctx context.Context, ending string, work func(transaction) error) error {
-	return d.use(ctx, func(ctx context.Context, e *engine) error {
-		conn, err := e.db.Conn(ctx)
-		if err != nil {
-			return err
-		}
-		defer conn.Close()
-		// An interrupt would leave the transaction open, or break the checkpoint that a commit may run.
-		steady := transaction{context.WithoutCancel(ctx), conn}
-		if err := steady.exec("BEGIN"); err != nil {
-			return err
-		}
-		if err := work(transaction{ctx, conn}); err != nil {
-			return errors.Join(err, steady.exec("ROLLBACK"))
-		}
-		return steady.exec(ending)
-	})
+func (e *engine) transact(ctx context.Context, ending string, work func(transaction) error) error {
+	conn, err := e.db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return transaction{ctx, conn}.run(ending, work)
+}
+
+func (tx transaction) run(ending string, work func(transaction) error) error {
+	// An interrupt would leave the transaction open, or break the checkpoint that a commit may run.
+	steady := transaction{context.WithoutCancel(tx), tx.conn}
+	if err := steady.exec("BEGIN"); err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		return errors.Join(err, steady.exec("ROLLBACK"))
+	}
+	return steady.exec(ending)
 }
 
 func (tx transaction) exec(statement string, arguments ...any) error {
