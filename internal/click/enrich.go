@@ -116,7 +116,7 @@ func (e *enricher) referrer(header []byte) [2]uint32 {
 	texts, known := e.referrers[string(header)]
 	if !known {
 		whole := string(header)
-		texts = [2]uint32{e.batch.addText(clean(whole, maxReferrerBytes)), e.batch.addText(referrerHost(whole))}
+		texts = [2]uint32{e.batch.addText(clean(whole, maxReferrerBytes)), e.batch.addText(ReferrerHost(whole))}
 		e.referrers[whole] = texts
 	}
 	return texts

@@ -61,7 +61,7 @@ func TestReferrerHost(t *testing.T) {
 		"https://caf\xe9.example/":             "",
 		"https://" + strings.Repeat("a", 254):  "",
 	} {
-		if got := referrerHost(referrer); got != want {
+		if got := ReferrerHost(referrer); got != want {
 			t.Errorf("%q: got %q, want %q", referrer, got, want)
 		}
 	}

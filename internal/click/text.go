@@ -36,8 +36,8 @@ func clean(text string, limit int) string {
 	}, text), limit)
 }
 
-// referrerHost returns a URL's host in lower case, or "". Unlike url.Parse it does not mind a broken or cut path.
-func referrerHost(referrer string) string {
+// ReferrerHost returns a URL's host in lower case, or "". Unlike url.Parse it does not mind a broken or cut path.
+func ReferrerHost(referrer string) string {
 	scheme, host, found := strings.Cut(referrer, "://")
 	if !found || scheme == "" || strings.ContainsAny(scheme, "/?#") {
 		return ""

@@ -1,0 +1,97 @@
+package stats
+
+import (
+	"context"
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/jaunt/jaunt/internal/access"
+	"github.com/jaunt/jaunt/internal/click"
+)
+
+// Export is a selection that its caller may read.
+type Export struct {
+	// Notice is nil unless archived clicks are left out.
+	Notice *Notice
+
+	service *Service
+	scan    click.Scan
+}
+
+// Export selects clicks up to now, so that it ends however many keep coming.
+func (s *Service) Export(ctx context.Context, caller access.Caller, q Selection) (*Export, error) {
+	e := &Export{service: s}
+	return e, s.bounded(ctx, func(ctx context.Context) (err error) {
+		if e.scan, err = s.scanOf(ctx, caller, &q); err != nil {
+			return err
+		}
+		if now := time.Now(); e.scan.To.IsZero() || e.scan.To.After(now) {
+			e.scan.To = now
+		}
+		archive, err := s.Warehouse.ArchiveOf(ctx, e.scan.Filter)
+		e.Notice = noticeForClicks(archive)
+		return err
+	})
+}
+
+// batches holds nothing of the warehouse between calls, so a slow reader is in nobody's way.
+func (e *Export) batches(ctx context.Context) click.Batches {
+	return click.InBatches(e.scan, func(scan click.Scan) (clicks []click.Click, err error) {
+		err = e.service.bounded(ctx, func(ctx context.Context) error {
+			clicks, err = e.service.namedClicks(ctx, scan)
+			return err
+		})
+		return clicks, err
+	})
+}
+
+func (e *Export) WriteParquet(ctx context.Context, w io.Writer) error {
+	return unlessAbandoned(ctx, e.service.Warehouse.WriteParquet(ctx, w, e.batches(ctx)))
+}
+
+func (e *Export) WriteCSV(ctx context.Context, w io.Writer) error {
+	out, next := csv.NewWriter(w), e.batches(ctx)
+	if err := out.Write(click.ExportColumns); err != nil {
+		return err
+	}
+	var cells []string
+	for {
+		clicks, err := next()
+		if err != nil {
+			return err
+		}
+		for i := range clicks {
+			cells = appendCells(cells[:0], &clicks[i])
+			if err := out.Write(cells); err != nil {
+				return err
+			}
+		}
+		if out.Flush(); out.Error() != nil || len(clicks) == 0 {
+			return out.Error()
+		}
+	}
+}
+
+func appendCells(cells []string, c *click.Click) []string {
+	cells = append(cells, time.UnixMicro(c.At).UTC().Format("2006-01-02T15:04:05.000000Z"), strconv.FormatInt(c.LinkID, 10),
+		inert(c.Link.Code), inert(c.Link.Domain), inert(c.Link.ExternalID), c.Visitor(), strconv.FormatBool(c.Bot))
+	for _, text := range c.Texts {
+		cells = append(cells, inert(text))
+	}
+	return cells
+}
+
+// inert puts an apostrophe before a text that a spreadsheet would run as a formula, and before one that starts with an
+// apostrophe, so that a program can always take one off.
+func inert(text string) string {
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, unicode.IsSpace))
+	if strings.ContainsRune("=+-@＝＋－＠'", first) {
+		return "'" + text
+	}
+	return text
+}
