@@ -15,6 +15,7 @@ import (
 type ClickFilters struct {
 	Code       string `query:"code" doc:"One link. By default, the whole space."`
 	Link       string `query:"link" doc:"The same as code."`
+	LinkID     int64  `query:"link_id" minimum:"1" doc:"One link of the space, in place of code. It may be a deleted one."`
 	Domain     string `query:"domain" doc:"Only links on this domain. With code, its domain, if that is not the default one."`
 	Space      string `query:"space" doc:"A space's ID or handle. By default, the key's space."`
 	Tag        string `query:"tag" doc:"Only links that have this tag now."`
@@ -54,7 +55,7 @@ func (q *ClickFilters) query(r ClickRange) (stats.Query, error) {
 	maps.DeleteFunc(chosen, func(_ click.Dimension, value string) bool { return value == "" })
 	return stats.Query{
 		Space: spaceRef(q.Space), Link: link.Address{Domain: q.Domain, Code: cmp.Or(q.Code, q.Link)}, Tag: q.Tag, ExternalID: q.ExternalID,
-		From: r.From, To: r.To, Zone: r.TZ, Dimensions: chosen, Unknown: q.Unknown,
+		LinkID: q.LinkID, From: r.From, To: r.To, Zone: r.TZ, Dimensions: chosen, Unknown: q.Unknown,
 	}, nil
 }
 

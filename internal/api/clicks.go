@@ -8,6 +8,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/text"
 )
 
@@ -70,6 +71,11 @@ type exportQuery struct {
 	ClickRange
 }
 
+type erasureQuery struct {
+	LinkAddress
+	LinkID int64 `query:"link_id" minimum:"1" doc:"A deleted link whose code this was, if a new link has taken it."`
+}
+
 func (a *API) routeClicks() {
 	route(a, operation{route: "GET /clicks", id: "listClicks", tag: clicksTag, summary: "List single clicks, newest first"}, a.listClicks)
 	routeStream(a, operation{
@@ -84,7 +90,9 @@ func (a *API) routeClicks() {
 	route(a, operation{
 		route: "DELETE /links/{code}/clicks", id: "eraseClicks", tag: clicksTag, summary: "Erase a link's clicks", status: http.StatusNoContent,
 		description: "They leave the statistics, the link's counter and the archives for good. The link may be a deleted one.",
-	}, func(c *call, at *linkAddress) (none, error) { return none{}, a.Stats.Erase(c, c.caller, at.address()) })
+	}, func(c *call, q *erasureQuery) (none, error) {
+		return none{}, a.Stats.Erase(c, c.caller, q.address(), q.LinkID)
+	})
 }
 
 func (a *API) listClicks(c *call, q *clicksQuery) (ClickPage, error) {
@@ -105,20 +113,18 @@ func (a *API) exportClicks(c *call, q *exportQuery) (stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	export, err := a.Stats.Export(c, c.caller, selection)
-	if err != nil {
-		return nil, err
-	}
 	return func(w http.ResponseWriter) error {
-		w.Header().Set("Content-Disposition", `attachment; filename="clicks.`+format+`"`)
-		if export.Notice != nil {
-			w.Header().Set("Jaunt-Archived-Before", export.Notice.Before.Format(time.RFC3339))
-		}
-		if format == "parquet" {
-			w.Header().Set("Content-Type", parquetType)
-			return export.WriteParquet(c, w)
-		}
-		w.Header().Set("Content-Type", csvType+"; charset=utf-8")
-		return export.WriteCSV(c, w)
+		return a.Stats.Export(c, c.caller, selection, func(export *stats.Export) error {
+			w.Header().Set("Content-Disposition", `attachment; filename="clicks.`+format+`"`)
+			if export.Notice != nil {
+				w.Header().Set("Jaunt-Archived-Before", export.Notice.Before.Format(time.RFC3339))
+			}
+			if format == "parquet" {
+				w.Header().Set("Content-Type", parquetType)
+				return export.WriteParquet(c, w)
+			}
+			w.Header().Set("Content-Type", csvType+"; charset=utf-8")
+			return export.WriteCSV(c, w)
+		})
 	}, nil
 }

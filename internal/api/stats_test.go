@@ -158,6 +158,22 @@ func TestErasingKeepsTheCounterAndTheStatisticsEqual(t *testing.T) {
 			t.Errorf("the link counts %d clicks, and the statistics %d", counted, left)
 		}
 		equal(t, "another link's clicks", s.Stats(t, "code=kept").Clicks+s.Get(t, "kept").Clicks, 2)
+
+		former := fmt.Sprint("link_id=", s.Get(t, "busy").ID)
+		s.Delete(t, "busy")
+		s.Create(t, coded("busy"))
+		s.Visit(t, "/busy")
+		equal(t, "the deleted link's clicks", s.Stats(t, former).Clicks, left)
+		s.Register(t, `{"handle": "other"}`)
+		s.Call(t, "GET /stats?space=other&"+former, "").Refuses(t, 404, "link_not_found")
+		s.Call(t, "DELETE /links/kept/clicks?"+former, "").Refuses(t, 422, "invalid_link_id")
+
+		broken := filepath.Join(s.Data, "archive", "clicks-2026-01-01.1.parquet")
+		if err := errors.Join(os.MkdirAll(filepath.Dir(broken), 0o700), os.WriteFile(broken, []byte("PAR1 cut short"), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		s.Call(t, "DELETE /links/busy/clicks?"+former, "").Refuses(t, 503, "archive_unreadable")
+		equal(t, "the clicks of the two others", s.Stats(t, "").Clicks, 2)
 	})
 }
 

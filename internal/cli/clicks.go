@@ -160,7 +160,9 @@ func (p *Program) followClicksCommand() *cobra.Command {
 	var duration time.Duration
 	s := p.addClickSelection(command)
 	command.Flags().Func("for", "`PERIOD` after which to stop, up to 1d (default until interrupted)", func(text string) (err error) {
-		duration, err = config.ParsePeriod(text)
+		if duration, err = config.ParsePeriod(text); duration > 24*time.Hour {
+			return errors.New("it can be at most 1d")
+		}
 		return err
 	})
 	s.attach(command, func(c *call) error {

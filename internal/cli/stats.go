@@ -52,6 +52,13 @@ func (p *Program) statsCommand() *cobra.Command {
 			return errors.New("--top is for the overview; with --json or --group-by, only --group-by names the rows")
 		case s.cursor != "" && s.groupBy == "":
 			return errors.New("--cursor needs --group-by")
+		case s.compare && !flags.Changed("from"):
+			return errors.New("--compare needs --from")
+		}
+		for _, list := range s.lists {
+			if _, dimension := dimensionHelp[client.Dimension(list)]; !dimension && list != client.ByLink && list != client.ByDomain {
+				return fmt.Errorf("--top takes link, domain and dimensions such as country, not %q", list)
+			}
 		}
 		return nil
 	}

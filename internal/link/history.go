@@ -74,7 +74,7 @@ func remember(tx Tx, before, after *Link, actor int64, changed []string) {
 
 // History lists a link's revisions, newest first, also if it is deleted.
 func (s *Service) History(ctx context.Context, caller access.Caller, at Address, r page.Request) (page.Of[Revision], error) {
-	l, err := s.find(ctx, caller, at, access.Viewer, true)
+	l, err := s.FindEvenDeleted(ctx, caller, at, access.Viewer)
 	if err != nil {
 		return page.Of[Revision]{}, err
 	}
@@ -95,7 +95,7 @@ func (s *Service) revisions(ctx context.Context, l *Link, below int64, limit int
 // Restore gives a link all the settings of a revision, as a new edit. It also brings back a deleted link, for which
 // the number may be 0: as it was.
 func (s *Service) Restore(ctx context.Context, caller access.Caller, at Address, number int64) (View, error) {
-	l, err := s.find(ctx, caller, at, access.Editor, true)
+	l, err := s.FindEvenDeleted(ctx, caller, at, access.Editor)
 	if err != nil {
 		return View{}, err
 	}

@@ -78,6 +78,11 @@ func (s *Service) Find(ctx context.Context, caller access.Caller, at Address, ne
 	return s.find(ctx, caller, at, need, false)
 }
 
+// FindEvenDeleted is Find for what a deleted link still has: its history and its clicks.
+func (s *Service) FindEvenDeleted(ctx context.Context, caller access.Caller, at Address, need access.Role) (Link, error) {
+	return s.find(ctx, caller, at, need, true)
+}
+
 func (s *Service) find(ctx context.Context, caller access.Caller, at Address, need access.Role, evenDeleted bool) (Link, error) {
 	home, err := s.Domains.Named(at.Domain)
 	if !fault.Settled(err) {

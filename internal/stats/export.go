@@ -23,23 +23,32 @@ type Export struct {
 	scan    click.Scan
 }
 
-// Export selects clicks up to now, so that it ends however many keep coming.
-func (s *Service) Export(ctx context.Context, caller access.Caller, q Selection) (*Export, error) {
+// Export selects clicks up to now, so that it ends however many keep coming, and has write send them.
+func (s *Service) Export(ctx context.Context, caller access.Caller, q Selection, write func(*Export) error) (err error) {
 	e := &Export{service: s}
-	return e, s.bounded(ctx, func(ctx context.Context) (err error) {
-		if e.scan, err = s.scanOf(ctx, caller, &q); err != nil {
-			return err
-		}
-		if now := time.Now(); e.scan.To.IsZero() || e.scan.To.After(now) {
-			e.scan.To = now
-		}
+	if e.scan, err = s.scanOf(ctx, caller, &q); err != nil {
+		return err
+	}
+	if now := time.Now(); e.scan.To.IsZero() || e.scan.To.After(now) {
+		e.scan.To = now
+	}
+	leave, err := s.exports.admit(e.scan.SpaceID)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	err = s.bounded(ctx, func(ctx context.Context) error {
 		archive, err := s.Warehouse.ArchiveOf(ctx, e.scan.Filter)
 		e.Notice = noticeForClicks(archive)
 		return err
 	})
+	if err != nil {
+		return err
+	}
+	return write(e)
 }
 
-// batches holds nothing of the warehouse between calls, so a slow reader is in nobody's way.
+// batches holds nothing of the warehouse between calls, so a slow reader holds up no query.
 func (e *Export) batches(ctx context.Context) click.Batches {
 	return click.InBatches(e.scan, func(scan click.Scan) (clicks []click.Click, err error) {
 		err = e.service.bounded(ctx, func(ctx context.Context) error {

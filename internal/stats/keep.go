@@ -2,6 +2,7 @@ package stats
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"time"
 )
@@ -12,8 +13,11 @@ const keepEvery, retryAfter = time.Hour, time.Minute
 func (s *Service) Keep(ctx context.Context, log *slog.Logger) {
 	for {
 		wait := keepEvery
-		if err := s.keep(ctx, log); err != nil && ctx.Err() == nil {
+		postponed, err := s.keep(ctx, log)
+		if err != nil && ctx.Err() == nil {
 			log.Error("erasing or archiving clicks failed, and will be tried again", "error", err)
+		}
+		if err != nil || postponed {
 			wait = retryAfter
 		}
 		select {
@@ -25,12 +29,14 @@ func (s *Service) Keep(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-func (s *Service) keep(ctx context.Context, log *slog.Logger) error {
+func (s *Service) keep(ctx context.Context, log *slog.Logger) (postponed bool, err error) {
+	stuck := s.inTurn(ctx, func() error { return s.finishInterrupted(ctx) })
 	files, unswept := 0, false
 	// Each step is a turn of its own, so that an erasure waits for one at most.
-	for more := true; more; {
-		err := s.inTurn(ctx, func() (err error) {
-			if unswept, err = s.finishInterrupted(ctx); err != nil {
+	for more := true; more && err == nil; {
+		err = s.inTurn(ctx, func() (err error) {
+			var unfinished []int64
+			if unfinished, unswept, err = s.Warehouse.Erasures(ctx); err != nil {
 				return err
 			}
 			if more = false; unswept {
@@ -39,33 +45,36 @@ func (s *Service) keep(ctx context.Context, log *slog.Logger) error {
 			if err != nil || more || s.Retention == 0 {
 				return err
 			}
+			// Finishing an erasure would take the link's later clicks out of a new file too, and a running export
+			// would lose the clicks that move.
+			if postponed = len(unfinished) > 0 || !s.exports.rawClicks.TryLock(); postponed {
+				return nil
+			}
+			defer s.exports.rawClicks.Unlock()
 			if more, err = s.Warehouse.ArchiveDay(ctx, time.Now().Add(-s.Retention), s.names); more {
 				files++
 			}
 			return err
 		})
-		if err != nil {
-			return err
-		}
 	}
 	if files > 0 {
 		log.Info("moved old clicks to the archive", "files", files)
-	} else if !unswept {
-		return nil
 	}
-	return s.inTurn(ctx, func() error { return s.Warehouse.SweepTexts(ctx) })
+	if err == nil && (files > 0 || unswept) {
+		err = s.inTurn(ctx, func() error { return s.Warehouse.SweepTexts(ctx) })
+	}
+	return postponed, errors.Join(stuck, err)
 }
 
-// finishInterrupted reports whether an erasure has left rows or texts to remove.
-func (s *Service) finishInterrupted(ctx context.Context) (unswept bool, err error) {
+func (s *Service) finishInterrupted(ctx context.Context) error {
 	if err := s.Warehouse.SettleArchives(ctx); err != nil {
-		return false, err
+		return err
 	}
-	unfinished, unswept, err := s.Warehouse.Erasures(ctx)
-	for i := 0; i < len(unfinished) && err == nil; i++ {
-		err = s.resumeErasure(ctx, unfinished[i])
+	unfinished, _, err := s.Warehouse.Erasures(ctx)
+	for _, linkID := range unfinished {
+		err = errors.Join(err, s.resumeErasure(ctx, linkID))
 	}
-	return unswept, err
+	return err
 }
 
 func (s *Service) inTurn(ctx context.Context, work func() error) error {

@@ -4,18 +4,18 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	_ "time/tzdata" // A container may have no zone files.
 
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/text"
+	"github.com/jaunt/jaunt/internal/zone"
 )
 
 func (q *Query) zone() (*time.Location, error) {
-	zone, err := time.LoadLocation(q.Zone)
-	if err != nil || q.Zone == "Local" {
-		return nil, fault.Field("tz", fmt.Sprintf("%q is not a time zone, such as Europe/Berlin", text.Excerpt(q.Zone)))
+	named, err := zone.Load(q.Zone)
+	if err != nil {
+		return nil, fault.Field("tz", err.Error())
 	}
-	return zone, nil
+	return named, nil
 }
 
 func isDate(written string) bool { return len(written) == len(time.DateOnly) }

@@ -20,8 +20,10 @@ const maxFilter = 4096
 
 // Query selects clicks. Without a code it covers the whole space, or its links on a domain.
 type Query struct {
-	Space           access.SpaceRef
-	Link            link.Address
+	Space access.SpaceRef
+	Link  link.Address
+	// LinkID is 0, or takes the place of a code. It finds a deleted link too.
+	LinkID          int64
 	Tag, ExternalID string
 	// From and To are RFC 3339 times, or dates in Zone. A time in To is left out, but a date is included.
 	From, To, Zone string
@@ -77,7 +79,15 @@ func (s *Service) chooseLinks(ctx context.Context, caller access.Caller, q *Quer
 			return err
 		}
 	}
-	if q.Link.Code != "" {
+	if q.LinkID != 0 {
+		if q.Link != (link.Address{}) {
+			return fault.Field("link_id", "link_id takes the place of code and domain, so give only it")
+		}
+		if _, err := s.linkOf(ctx, filter.SpaceID, q.LinkID); err != nil {
+			return err
+		}
+		filter.LinkIDs = []int64{q.LinkID}
+	} else if q.Link.Code != "" {
 		l, err := s.Links.Find(ctx, caller, q.Link, access.Viewer)
 		if err != nil {
 			return err
@@ -94,6 +104,15 @@ func (s *Service) chooseLinks(ctx context.Context, caller access.Caller, q *Quer
 		filter.DomainID = home.ID
 	}
 	return s.keepLabelled(ctx, caller, q, filter)
+}
+
+// linkOf returns a link of the space, deleted or not.
+func (s *Service) linkOf(ctx context.Context, spaceID, linkID int64) (found link.Link, err error) {
+	err = s.Store.ClickedLinks(ctx, []int64{linkID}, func(l *link.Link) { found = *l })
+	if err == nil && found.SpaceID != spaceID {
+		return link.Link{}, fault.New(fault.NotFound, "link_not_found", fmt.Sprintf("the space has no link with the ID %d", linkID))
+	}
+	return found, err
 }
 
 // keepLabelled narrows a filter of all links, or of one, to those with the query's tag and external ID.

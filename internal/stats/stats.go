@@ -34,7 +34,6 @@ type Warehouse interface {
 
 // Store finds deleted links too, since their clicks stay.
 type Store interface {
-	LinkByCode(ctx context.Context, domainID int64, code string) (link.Link, bool, error)
 	ClickedLinks(ctx context.Context, ids []int64, found func(*link.Link)) error
 	SetCount(ctx context.Context, count click.Count) error
 }
@@ -54,6 +53,7 @@ type Service struct {
 	Options
 	// keeping is held to erase or to archive, and wakeKeeper tells Keep of work that an erasure has left.
 	keeping, wakeKeeper chan struct{}
+	exports             exports
 	// ending ends the live streams.
 	ending context.Context
 	end    context.CancelFunc

@@ -26,8 +26,8 @@ const (
 	defaultMemoryBytes = 256 << 20
 	minMemoryBytes     = 64 << 20
 	// Queries share the memory cap, so only a few run at once.
-	maxConnections = 4
-	reopenEvery    = time.Second
+	maxQueries  = 4
+	reopenEvery = time.Second
 )
 
 var errClosed = errors.New("the warehouse is closed")
@@ -51,6 +51,7 @@ type DuckDB struct {
 	close   context.CancelFunc
 	// exporting admits one Parquet export, which has memory of its own.
 	exporting chan struct{}
+	querying  chan struct{}
 
 	// Using the engine takes a read lock, and replacing it the write lock.
 	mu         sync.RWMutex
@@ -86,7 +87,7 @@ func OpenDuckDB(ctx context.Context, o DuckDBOptions) (*DuckDB, error) {
 	if o.Archive, err = filepath.Abs(cmp.Or(o.Archive, filepath.Join(filepath.Dir(o.Path), "archive"))); err != nil {
 		return nil, err
 	}
-	d := &DuckDB{options: o, exporting: make(chan struct{}, 1)}
+	d := &DuckDB{options: o, exporting: make(chan struct{}, 1), querying: make(chan struct{}, maxQueries)}
 	if d.engine, err = openEngine(ctx, o); err != nil {
 		return nil, fmt.Errorf("open the warehouse %s: %w", o.Path, err)
 	}
@@ -211,7 +212,7 @@ func openEngine(ctx context.Context, o DuckDBOptions) (*engine, error) {
 		return nil, err
 	}
 	e := &engine{db: sql.OpenDB(connector)}
-	e.db.SetMaxOpenConns(maxConnections)
+	e.db.SetMaxOpenConns(maxQueries + 1)
 	if err = attach(ctx, e.db, o.Path); err == nil {
 		e.writer, err = newWriter(ctx, connector)
 	}

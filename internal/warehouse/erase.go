@@ -3,13 +3,16 @@ package warehouse
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/datadir"
+	"github.com/jaunt/jaunt/internal/fault"
 )
 
 // hidden is the condition for the clicks that erasures hide until RemoveErased has reached them. It spells them out,
@@ -81,11 +84,17 @@ func (d *DuckDB) FinishErasure(ctx context.Context, linkID int64) error {
 	if err != nil {
 		return err
 	}
-	err = apart(ctx, func(tx transaction) error {
+	err = apart(ctx, func(tx transaction) (failures error) {
 		for _, path := range paths {
-			if err := d.purge(tx, path, linkID); err != nil {
-				return fmt.Errorf("erase clicks from %s: %w", path, err)
+			err := d.purge(tx, path, linkID)
+			// An operator may move the files away.
+			if _, absent := os.Stat(path); err != nil && !errors.Is(absent, fs.ErrNotExist) {
+				failures = errors.Join(failures, fmt.Errorf("erase clicks from %s: %w", path, err))
 			}
+		}
+		if failures != nil {
+			return fault.Outage("archive_unreadable", "the clicks are out of every answer, but a file in the archive could not be "+
+				"rewritten; the server's log names it, and the erasure is finished once it is mended or moved away", failures)
 		}
 		return nil
 	})

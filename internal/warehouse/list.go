@@ -16,7 +16,7 @@ var textIDColumns = strings.Join(click.TextColumns[:], "_id, ") + "_id"
 
 // Clicks returns single clicks in the order of time.
 func (d *DuckDB) Clicks(ctx context.Context, scan click.Scan) (clicks []click.Click, err error) {
-	err = d.read(ctx, func(tx transaction) error {
+	err = d.query(ctx, func(tx transaction) error {
 		condition, err := tx.where(scan.Filter)
 		if err == nil {
 			clicks, err = tx.clicks(condition + pageOf(scan))

@@ -25,8 +25,8 @@ func (d *DuckDB) Report(ctx context.Context, f click.Filter, g click.Grouping) (
 	t := &tally{
 		grouped: clickKey != "", period: g.Period, highPlaces: map[int64]uint32{}, maxGroups: int(d.options.MemoryBytes / bytesPerGroup),
 	}
-	// The connection is kept to the end, so that the pool bounds the number of tallies too.
-	err = d.read(ctx, func(tx transaction) error {
+	// The connection is kept to the end, so that the limit on queries bounds the tallies too.
+	err = d.query(ctx, func(tx transaction) error {
 		t.visitors, t.addresses = newSpool(d.createScratch), newSpool(d.createScratch)
 		defer t.visitors.close()
 		defer t.addresses.close()

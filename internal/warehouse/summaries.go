@@ -18,7 +18,7 @@ const (
 
 // ArchiveOf tells whether clicks that the filter might select have left for the archive.
 func (d *DuckDB) ArchiveOf(ctx context.Context, f click.Filter) (archive click.Archive, err error) {
-	err = d.read(ctx, func(tx transaction) error {
+	err = d.query(ctx, func(tx transaction) error {
 		archive, err = tx.archiveOf(f)
 		return err
 	})

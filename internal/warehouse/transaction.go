@@ -20,6 +20,17 @@ func (d *DuckDB) read(ctx context.Context, work func(transaction) error) error {
 	return d.use(ctx, func(ctx context.Context, e *engine) error { return e.transact(ctx, "ROLLBACK", work) })
 }
 
+// query is read for a user's question. It leaves a connection to the upkeep, which may hold up the storing of clicks.
+func (d *DuckDB) query(ctx context.Context, work func(transaction) error) error {
+	select {
+	case d.querying <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { <-d.querying }()
+	return d.read(ctx, work)
+}
+
 func (d *DuckDB) commit(ctx context.Context, work func(transaction) error) error {
 	return d.use(ctx, func(ctx context.Context, e *engine) error { return e.transact(ctx, "COMMIT", work) })
 }

@@ -21,7 +21,7 @@ func Load(name string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "Local" || name == "localtime" || name != "" && path.Clean(name) != name {
-		return nil, fmt.Errorf("%q is not an IANA time zone, such as Europe/Berlin", text.Excerpt(name))
+		return nil, fmt.Errorf("%q is not a time zone, such as Europe/Berlin", text.Excerpt(name))
 	}
 	loaded.Store(name, zone)
 	return zone, nil
