@@ -22,7 +22,7 @@ func TestEveryListPages(t *testing.T) {
 			s.SetMember(t, team, apitest.Made[apitest.Account](t, s, "/accounts", `{}`).ID, []string{"owner", "viewer"}[i%2])
 			s.SetMember(t, ada.Register(t, `{"handle": "h%d", "type": "t%d"}`, i, i%2), 10000, "viewer")
 			ada.MakeKey(t, `{"space": "team"}`)
-			s.Create(t, anyLink)
+			s.Visit(t, "/"+s.Create(t, anyLink).Code)
 			s.Call(t, "POST /domains", fmt.Sprintf(`{"host": "h%d.example"}`, i)).Has(t, 201)
 			s.Visit(t, "/missing-"+name).Has(t, 404)
 		}
@@ -30,14 +30,16 @@ func TestEveryListPages(t *testing.T) {
 		for i := range 3 {
 			runJob(t, s, fmt.Sprintf(`{"filter": {"status": "all"}, "edit": {"title": "%d"}}`, i))
 		}
+		s.AwaitClicks(t)
 		doc := readDocument(t, s)
-		paged := map[*operation]bool{}
+		// The rows of statistics are no items. TestStatisticsAgreeWithANaiveCount pages them.
+		paged := map[*operation]bool{doc.find("GET /stats"): true}
 		for _, c := range []struct {
 			as    *apitest.Server
 			list  string
 			count int
 		}{
-			{s, "/jobs?", 3}, {s, edited + "/history?", 4}, {s, "/domains?", 7}, {s, "/misses?", 6},
+			{s, "/jobs?", 3}, {s, edited + "/history?", 4}, {s, "/domains?", 7}, {s, "/misses?", 6}, {s, "/clicks?", 6},
 			{s, "/sequences?", 6}, {scoped, "/sequences?", 3}, {s, "/namespaces?", 6}, {scoped, "/namespaces?", 3},
 			{s, "/accounts?", 8}, {s, "/accounts?username=ada&", 1}, {s, "/accounts/10000/identities?", 6}, {s, "/links?", 6},
 			{s, "/keys?", 9}, {ada.Server, "/keys?", 7}, {s, "/keys?space=team&", 6}, {s, team.Path() + "/members?", 7},
