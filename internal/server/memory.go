@@ -31,10 +31,11 @@ func divide(settings *config.Settings) budget {
 		routes:    memory / 100 * 40,
 		keys:      memory / 100,
 		spaces:    cmp.Or(settings.SpaceCacheBytes, memory/100*6),
-		warehouse: max(memory/100*30, minWarehouseBytes),
 		pages:     min(memory/100*8, maxPageCacheBytes),
 		passwords: memory / 100 * 5,
 	}
+	// DuckDB gets what SQLite cannot use of its share.
+	b.warehouse = max(memory/100*38-b.pages, minWarehouseBytes)
 	if b.spaces == config.AllSpaces {
 		b.spaces, b.heap = cache.Unbounded, math.MaxInt64
 	} else {

@@ -12,16 +12,22 @@ import (
 const (
 	piles = 256
 	// A pile goes to the disk in blocks of this many words.
-	blockWords = 4096
+	blockWords     = 4096
+	blocksInFlight = 32
 )
+
+type block [blockWords]uint64
 
 // A spool holds the piles: 8 MiB in memory, and the rest in a file.
 type spool struct {
 	create func() (*os.File, error)
 	file   *os.File
 	size   int64
-	// err is the first failure to write.
+	// err is a failure to make the file.
 	err error
+	// Writing a block takes about as long as filling it, so another goroutine does it. written gives its first failure.
+	full, free chan *block
+	written    chan error
 
 	filled [piles]int
 	// The tails fill in step, and without the padding their ends would compete for the same lines of the cache.
@@ -59,31 +65,64 @@ func (s *spool) addPairs(hashes, words []uint64) {
 
 func (s *spool) spill(pile uint64) {
 	if s.file == nil && s.err == nil {
-		s.file, s.err = s.create()
+		if s.file, s.err = s.create(); s.err == nil {
+			s.startWriting()
+		}
 	}
 	if s.err == nil {
-		block := bytesOf(s.tails[pile][:blockWords])
-		_, s.err = s.file.Write(block)
+		b := <-s.free
+		copy(b[:], s.tails[pile][:])
+		s.full <- b
 		s.blocks[pile] = append(s.blocks[pile], s.size)
-		s.size += int64(len(block))
+		s.size += int64(len(bytesOf(b[:])))
 	}
 	s.filled[pile] = 0
 }
 
+func (s *spool) startWriting() {
+	s.full, s.free, s.written = make(chan *block, blocksInFlight), make(chan *block, blocksInFlight), make(chan error, 1)
+	for range blocksInFlight {
+		s.free <- new(block)
+	}
+	go func(full <-chan *block) {
+		var err error
+		for b := range full {
+			if err == nil {
+				_, err = s.file.Write(bytesOf(b[:]))
+			}
+			s.free <- b
+		}
+		s.written <- err
+	}(s.full)
+}
+
+// finish waits until every block is in the file. Nothing may be added after it.
+func (s *spool) finish() error {
+	if s.full != nil {
+		close(s.full)
+		s.full, s.err = nil, <-s.written
+	}
+	return s.err
+}
+
 // read visits a pile a block at a time, and uses it up.
 func (s *spool) read(pile int, visit func(words []uint64)) error {
+	if err := s.finish(); err != nil {
+		return err
+	}
 	visit(s.tails[pile][:s.filled[pile]])
-	block := s.tails[pile][:blockWords]
+	words := s.tails[pile][:blockWords]
 	for _, offset := range s.blocks[pile] {
-		if _, err := s.file.ReadAt(bytesOf(block), offset); err != nil {
+		if _, err := s.file.ReadAt(bytesOf(words), offset); err != nil {
 			return err
 		}
-		visit(block)
+		visit(words)
 	}
 	return nil
 }
 
 func (s *spool) close() {
+	_ = s.finish() // Whoever needed the file has heard of a failure.
 	spareTails.Put(s.tails)
 	if s.file != nil {
 		removeScratch(s.file)
