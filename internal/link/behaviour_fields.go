@@ -46,7 +46,7 @@ func (b *Behaviour) fields() BehaviourFields {
 	}
 }
 
-func (f *BehaviourFields) clean(p *Policy) (err error) {
+func (f *BehaviourFields) cleanBehaviour(p *Policy) (err error) {
 	f.StartsAt.Value = f.StartsAt.Value.UTC().Truncate(time.Microsecond)
 	if f.RedirectStatus.Value == http.StatusFound {
 		f.RedirectStatus.Value = 0

@@ -85,7 +85,7 @@ func (s *Service) clean(f Fields, home *domain.Domain, now time.Time) (_ Fields,
 		text.Line("source", f.Source.Value, maxSource),
 		text.Line("external_id", f.ExternalID.Value, maxExternalID),
 		checkCampaign(f.Campaign),
-		f.BehaviourFields.clean(p),
+		f.cleanBehaviour(p),
 	} {
 		if err != nil {
 			return f, err

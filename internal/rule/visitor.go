@@ -27,7 +27,11 @@ const (
 )
 
 // Device, System and Browser return a name as visitors have it.
-var Device, System, Browser = oneOf(agent.Devices), oneOf(agent.Systems), oneOf(agent.Browsers)
+var (
+	Device  = oneOf(agent.Devices)
+	System  = oneOf(agent.Systems)
+	Browser = oneOf(agent.Browsers)
+)
 
 func oneOf(list func() []string) func(string) (string, error) {
 	names := sync.OnceValue(list)
