@@ -20,17 +20,21 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/apikey"
+	"github.com/jaunt/jaunt/internal/audit"
+	"github.com/jaunt/jaunt/internal/blocklist"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/miss"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
+	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/receipt"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/space"
 	"github.com/jaunt/jaunt/internal/stats"
+	"github.com/jaunt/jaunt/internal/webhook"
 )
 
 const (
@@ -50,6 +54,10 @@ type Services struct {
 	Stats     *stats.Service
 	Domains   *domain.Service
 	Misses    *miss.Service
+	Blocklist *blocklist.Service
+	Quotas    *quota.Service
+	Audit     *audit.Service
+	Webhooks  *webhook.Service
 	// Status reports on this process.
 	Status func() Status
 }
@@ -111,6 +119,10 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeIdentities()
 	a.routeSequences()
 	a.routeNames()
+	a.routeWebhooks()
+	a.routeAudit()
+	a.routeQuotas()
+	a.routeBlocklist()
 	a.routeStatus()
 	a.operations.HandleFunc("/", a.noSuchOperation)
 	return a

@@ -62,6 +62,9 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 		"$KEY", fmt.Sprint(owner.MakeKey(t, `{"space": "victim", "name": "secret-key"}`).ID),
 		"$PERSONAL_KEY", fmt.Sprint(owner.MakeKey(t, `{"kind": "account", "name": "secret-key"}`).ID))
 	v.addDomains(t)
+	v.addBlocklist(t)
+	v.addQuotas(t)
+	v.addEvents(t)
 	return v
 }
 

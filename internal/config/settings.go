@@ -52,6 +52,9 @@ type Settings struct {
 	HTTPS
 	Analytics
 	Outbound
+	Screening
+	Limits
+	Events
 }
 
 // setting is a flag, a variable and a TOML key at once.
@@ -70,7 +73,8 @@ type setting struct {
 	set    func(s *Settings, text string) error
 }
 
-var table = slices.Concat(basicSettings, httpsSettings, analyticsSettings, outboundSettings)
+var table = slices.Concat(basicSettings, httpsSettings, analyticsSettings, outboundSettings,
+	screeningSettings, limitsSettings, eventsSettings)
 
 var basicSettings = []setting{
 	{name: "listen", preset: "127.0.0.1:8080", help: "`HOST:PORT` to listen on",

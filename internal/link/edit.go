@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -98,7 +99,7 @@ func (s *Service) apply(tx Tx, l *Link, e *edit) (edited bool, err error) {
 	if len(changed) == 0 {
 		return false, nil
 	}
-	if err := l.checkWhole(changed, e.at); err != nil {
+	if err := cmp.Or(l.checkWhole(changed, e.at), s.screen(l, changed)); err != nil {
 		return false, err
 	}
 	if spreads := !before.DeletedAt.IsZero() || l.Behaviour().ForwardPath && !before.Behaviour().ForwardPath; spreads && !e.home.Admits(l.SpaceID) {

@@ -47,6 +47,9 @@ type Service struct {
 
 	Passwords *password.Hasher
 	Audience  *Audience
+
+	screening
+	metering
 }
 
 // Address names a link by its code or an alias. An empty Domain is the default one.

@@ -40,6 +40,7 @@ type Handler struct {
 	Log      *slog.Logger
 
 	missLog
+	guessing
 	outageWarning, proxyWarning rarely.Gate
 }
 
@@ -82,6 +83,9 @@ type visit struct {
 func (h *Handler) Answer(req *listener.Request, resp *listener.Response) { h.answer(req, nil, resp) }
 
 func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *listener.Response) {
+	if h.turnAway(req, resp) {
+		return
+	}
 	req.Scratch = slices.Grow(req.Scratch[:0], scratchBytes)
 	decoded, valid := code.AppendDecoded(req.Scratch, req.Path[1:])
 	v := visit{Request: req, posted: posted}
@@ -101,6 +105,7 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 		answerAtRoot(v.home, resp)
 	case v.route == nil:
 		h.noteMiss(req, v.home, req.Path[1:])
+		h.noteGuess(req)
 		answerNotFound(v.home, resp)
 	case v.route.Deleted, reclaimed:
 		deletedPage.answer(resp)

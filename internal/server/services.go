@@ -48,7 +48,7 @@ func (s *Server) openCaches(ctx context.Context) error {
 	return s.standings.Load(ctx)
 }
 
-func (s *Server) buildServices(ctx context.Context) error {
+func (s *Server) buildServices(context.Context) error {
 	codes, err := code.NewGenerator(s.secrets.Codes)
 	if err != nil {
 		return err
@@ -74,7 +74,6 @@ func (s *Server) buildServices(ctx context.Context) error {
 		Jobs:      link.NewJobs(links, s.store, s.log),
 		Status:    s.status,
 	}
-	s.runUntilStop(ctx, s.services.Jobs.Run)
 	return nil
 }
 
@@ -89,6 +88,11 @@ func (s *Server) buildVisitors(context.Context) error {
 		Clicks: s.clicks, Trust: trust, Audience: links.Audience, Log: s.log,
 		Gates: redirect.Gates{Passwords: password.NewGuard(links.Passwords), Member: s.checkMember, Spend: links.Spend},
 	}
+	return nil
+}
+
+func (s *Server) startJobs(ctx context.Context) error {
+	s.runUntilStop(ctx, s.services.Jobs.Run)
 	return nil
 }
 

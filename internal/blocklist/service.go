@@ -1,0 +1,3 @@
+package blocklist
+
+type Service struct{}

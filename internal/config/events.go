@@ -1,0 +1,5 @@
+package config
+
+type Events struct{}
+
+var eventsSettings []setting

@@ -1,0 +1,5 @@
+package config
+
+type Limits struct{}
+
+var limitsSettings []setting

@@ -1,0 +1,5 @@
+package config
+
+type Screening struct{}
+
+var screeningSettings []setting

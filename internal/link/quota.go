@@ -1,0 +1,3 @@
+package link
+
+type metering struct{}

@@ -1,0 +1,3 @@
+package quota
+
+type Service struct{}

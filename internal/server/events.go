@@ -1,0 +1,5 @@
+package server
+
+import "context"
+
+func (s *Server) startEvents(context.Context) error { return nil }

@@ -1,0 +1,3 @@
+package store
+
+func eventTables() []tableSchema { return nil }

@@ -1,0 +1,3 @@
+package store
+
+func quotaTables() []tableSchema { return nil }

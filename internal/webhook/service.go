@@ -1,0 +1,3 @@
+package webhook
+
+type Service struct{}
