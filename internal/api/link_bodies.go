@@ -20,7 +20,7 @@ type NewLink struct {
 	Space    spaceInput    `json:"space,omitzero" doc:"A space's ID or handle. By default, the key's space."`
 	Reuse    bool          `json:"reuse,omitzero" doc:"Return a live link with the same destination and settings, if there is one."`
 	Scheme   string        `json:"scheme,omitzero" enum:"sequence,hash" doc:"How the code is generated. hash derives it from the destination, and implies reuse."`
-	Length   nullable[int] `json:"length,omitzero" doc:"Of a generated code: 6 to 22, and 7 by default."`
+	Length   nullable[int] `json:"length,omitzero" doc:"Of a generated code: 6 to 22, and by default 7, or 22 for a private link."`
 	Alphabet string        `json:"alphabet,omitzero" enum:"base62,readable,lowercase" doc:"Of a generated code. readable has no look-alike characters."`
 }
 
@@ -104,7 +104,7 @@ type Link struct {
 	UTMTerm     string                 `json:"utm_term,omitempty"`
 	UTMContent  string                 `json:"utm_content,omitempty"`
 	Aliases     []string               `json:"aliases" nullable:"false" doc:"Earlier codes, which still lead here."`
-	Status      string                 `json:"status" doc:"The first that fits of deleted, paused, expired, used_up, scheduled, archived and active. The last two redirect."`
+	Status      string                 `json:"status" doc:"The first that fits of deleted, blocked, paused, expired, used_up, scheduled, archived and active. The last two redirect."`
 	Clicks      int64                  `json:"clicks" doc:"By people, not bots."`
 	ClicksLeft  *int64                 `json:"clicks_left" doc:"Of max_clicks."`
 	CreatedAt   time.Time              `json:"created_at"`

@@ -74,8 +74,10 @@ func NewRoutes(source RouteSource, budget int64, log *slog.Logger) *Routes {
 
 func weighGroup(key string, g group) int {
 	bytes := len(key)
-	for _, route := range g.routes() {
-		bytes += int(unsafe.Sizeof(route)) + len(route.Code) + len(route.URL) + len(route.Source)
+	routes := g.routes()
+	for i := range routes {
+		route := &routes[i]
+		bytes += int(unsafe.Sizeof(*route)) + len(route.Code) + len(route.URL) + len(route.Source)
 		if route.Smart != nil {
 			bytes += route.Smart.Bytes
 		}

@@ -28,7 +28,9 @@ type Options struct {
 	Pacer *Pacer
 	// Barred says that a space's links do not redirect.
 	Barred func(spaceID int64) bool
-	Log    *slog.Logger
+	// Blocked, if it is set, says that the blocklist stops a link.
+	Blocked func(*link.Link) bool
+	Log     *slog.Logger
 }
 
 type Store interface {
@@ -55,7 +57,7 @@ type Tx interface {
 
 // mayVisit spares guarded links, since a visit could use up a destination that works only once.
 func (o *Options) mayVisit(l *link.Link) bool {
-	return l.DeletedAt.IsZero() && !l.Guarded() && !o.Barred(l.SpaceID)
+	return l.DeletedAt.IsZero() && !l.Guarded() && !o.Barred(l.SpaceID) && (o.Blocked == nil || !o.Blocked(l))
 }
 
 // target is a web destination.

@@ -44,6 +44,13 @@ func (s *Service) Edit(ctx context.Context, caller access.Caller, at Address, pa
 	); err != nil {
 		return View{}, err
 	}
+	was := home.profile.Load()
+	if err := cmp.Or(
+		s.screen(rootField, patch.Root.Value, was.Root), s.screen("not_found", patch.NotFound.Value, was.NotFound),
+		s.screen("expired", patch.Expired.Value, was.Expired),
+	); err != nil {
+		return View{}, err
+	}
 	err = s.Store.WriteDomains(ctx, func(tx Tx) error {
 		p, err := s.held(tx, c.Place)
 		if err != nil {
@@ -78,6 +85,14 @@ func (patch *Patch) applyTo(tx Tx, p *Profile) (changed []string) {
 	setFile(appleFile, patch.Apple)
 	setFile(androidFile, patch.Android)
 	return changed
+}
+
+// screen lets a client send back what it read.
+func (s *Service) screen(field string, page, was Page) error {
+	if page.URL == "" || page.URL == was.URL {
+		return nil
+	}
+	return s.Blocklist.Refusal(field, page.URL)
 }
 
 func (s *Service) cleanPage(field string, page *Page, home *Domain) (err error) {

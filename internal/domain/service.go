@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/access"
+	"github.com/jaunt/jaunt/internal/blocklist"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/page"
 	"github.com/jaunt/jaunt/internal/sequence"
@@ -26,6 +27,8 @@ type Service struct {
 	DNS *net.Resolver
 	// Schemes narrows the schemes of redirects, unless it is empty.
 	Schemes []string
+	// Blocklist judges redirects, unless it is nil.
+	Blocklist *blocklist.Lists
 	// Certificates is nil unless the server speaks HTTPS itself.
 	Certificates interface{ State(host string) Certificate }
 }

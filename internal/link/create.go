@@ -57,7 +57,7 @@ func (s *Service) create(ctx context.Context, caller access.Caller, drafts []Dra
 	}
 	results := make([]Result, len(plans))
 	for err = errCodeHeld; errors.Is(err, errCodeHeld); {
-		if err = s.number(ctx, plans); err == nil {
+		if err = s.numberDecently(ctx, plans); err == nil {
 			err = s.Store.WriteLinks(ctx,
 				func(p Prefetch) { prefetch(p, plans) },
 				func(tx Tx) error { return s.placeAll(ctx, tx, plans, results, bulk) })

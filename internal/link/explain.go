@@ -52,7 +52,7 @@ func (s *Service) Explain(ctx context.Context, caller access.Caller, at Address,
 		return Explanation{}, err
 	}
 	route, b := l.Route(l.Code, false), l.Behaviour()
-	e := Explanation{Status: l.Status(v.At), Visitor: v.Visitor, Choice: Choice{Rule: -1}}
+	e := Explanation{Status: s.statusOf(&l, v.At), Visitor: v.Visitor, Choice: Choice{Rule: -1}}
 	for i := range b.Rules {
 		m := route.Smart.matchers[i]
 		e.Rules = append(e.Rules, RuleOutcome{Matches: m.Matches(&v.Visitor), Reason: m.Why(&v.Visitor)})
@@ -60,6 +60,8 @@ func (s *Service) Explain(ctx context.Context, caller access.Caller, at Address,
 	switch status := route.Status(v.At); {
 	case q.Path != "" && (!b.ForwardPath || destination.ClimbsOut(q.Path)):
 		e.Reason = "the link does not forward that path, so the visitor is told that there is no such link"
+	case e.Status == Blocked:
+		e.Reason = "one of the link's destinations is blocked, so it leads nowhere"
 	case status.Ended() && b.ExpiredURL != "":
 		e.Location, e.Reason = b.ExpiredURL, fmt.Sprintf("the link is %s, so the visitor goes to its expired_url", status.inWords())
 	case status != Active:
@@ -70,6 +72,9 @@ func (s *Service) Explain(ctx context.Context, caller access.Caller, at Address,
 		query, _ := qr.CutScanMarker([]byte(v.Query))
 		e.Choice, e.Checks = route.Choose(&v), b.checks()
 		e.Location, e.Reason = string(route.AppendLocation(nil, e.Choice.URL, q.Path, query)), e.why(&l)
+		if s.Blocklist.Judge(e.Location).Blocked {
+			e.Location, e.Reason = "", "with that path and query the destination is blocked, so the visitor is refused"
+		}
 	}
 	return e, nil
 }

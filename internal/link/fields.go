@@ -69,6 +69,9 @@ func (s *Service) clean(f Fields, home *domain.Domain, now time.Time) (_ Fields,
 		if f.Code.Value, err = s.cleanCode(f.Code.Value, home); err != nil {
 			return f, err
 		}
+		if err := s.checkWords(f.Code.Value, home); err != nil {
+			return f, err
+		}
 	}
 	if f.Tags.Value, err = cleanTags(f.Tags.Value); err != nil {
 		return f, err

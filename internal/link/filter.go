@@ -33,9 +33,9 @@ type Filter struct {
 }
 
 func (q *Filter) check() error {
-	if !slices.Contains([]Status{"", Active, Scheduled, StatusPaused, Expired, StatusUsedUp, StatusArchived, Deleted, AnyStatus}, q.Status) {
+	if !slices.Contains([]Status{"", Active, Scheduled, StatusPaused, Expired, StatusUsedUp, StatusArchived, Blocked, Deleted, AnyStatus}, q.Status) {
 		return fault.Field("status", fmt.Sprintf(
-			"status must be active, scheduled, paused, expired, used_up, archived, deleted or all, not %q", text.Excerpt(string(q.Status))))
+			"status must be active, scheduled, paused, expired, used_up, archived, blocked, deleted or all, not %q", text.Excerpt(string(q.Status))))
 	}
 	return cmp.Or(text.Line("q", q.Text, maxQuery), checkLabels(q.Tag, q.ExternalID))
 }
@@ -49,9 +49,13 @@ func (q *Filter) indexed(spaceID int64) Scan {
 	return scan
 }
 
-func (q *Filter) takesStatusOf(l *Link, now time.Time) bool {
-	switch status := l.Status(now); {
-	case status == Deleted || q.Status == Deleted:
+func (s *Service) takesStatusOf(q *Filter, l *Link, now time.Time) bool {
+	status := l.Status(now)
+	if q.Status != "" && q.Status != AnyStatus {
+		status = s.statusOf(l, now)
+	}
+	switch {
+	case status == Deleted || q.Status == Deleted || q.Status == Blocked:
 		return status == q.Status
 	case q.Status == AnyStatus:
 		return true
@@ -83,7 +87,7 @@ func (s *Service) matcher(q *Filter) (func(*Link, time.Time) bool, error) {
 	}
 	return func(l *Link, now time.Time) bool {
 		return (q.Domain == "" || l.DomainID == home.ID) && (q.Source == "" || l.Source == q.Source) &&
-			q.takesStatusOf(l, now) && (!q.Dead || l.Details.Dead != nil) &&
+			s.takesStatusOf(q, l, now) && (!q.Dead || l.Details.Dead != nil) &&
 			(q.ExternalID == "" || l.ExternalID == q.ExternalID) && (tag == "" || slices.Contains(l.Details.Tags, tag)) &&
 			(len(words) == 0 || l.holdsAll(words))
 	}, nil

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -115,7 +116,7 @@ func (s *Service) fill(ctx context.Context, p *plan, d *Draft, hashes map[string
 		l.ExpiresAt = s.Policy.defaultExpiry(l.CreatedAt, fields.StartsAt.Value)
 		l.Flags.set(ExpiresByDefault, true)
 	}
-	return l.checkWhole(changed, l.CreatedAt)
+	return cmp.Or(l.checkWhole(changed, l.CreatedAt), s.refuseBlocked(l))
 }
 
 // defaultExpiry counts from a link's start, if that is still to come.
@@ -148,6 +149,10 @@ func (p *plan) chooseCode(d *Draft) (err error) {
 	}
 	if p.format.Length != code.DefaultLength {
 		p.link.Details.Length = p.format.Length
+	}
+	// This length follows from private, and is not recorded, so reuse still finds a private link with a short code.
+	if d.Length == 0 && d.Private.Value {
+		p.format.Length = code.MaxLength
 	}
 	return nil
 }

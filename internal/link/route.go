@@ -10,6 +10,9 @@ type Route struct {
 	Smart *Smart
 
 	Custom, Deleted, Paused, UsedUp, ForwardQuery, ForwardPath bool
+
+	// verdict is read and written atomically by Screen, so a route that is shared must not be copied.
+	verdict uint64
 }
 
 // Route returns the way to the link by one of its codes.

@@ -110,13 +110,19 @@ func (s *Service) find(ctx context.Context, caller access.Caller, at Address, ne
 }
 
 func (s *Service) view(l Link, now time.Time) View {
-	v := View{Link: l, Status: l.Status(now), ClicksLeft: l.Behaviour().MaxClicks}
+	v := View{Link: l, Status: s.statusOf(&l, now), ClicksLeft: l.Behaviour().MaxClicks}
 	if home := s.Domains.ByID(l.DomainID); home != nil {
 		v.Domain, v.ShortURL = home.Host, home.ShortURL(l.Code)
 	}
 	if len(l.URL) > destination.WarnBytes {
 		v.Warnings = []string{fmt.Sprintf("the destination has %d bytes; above %d, some proxies fail to pass a redirect on",
 			len(l.URL), destination.WarnBytes)}
+	}
+	if v.Status == Blocked {
+		// The lists may have changed since.
+		if cause := s.refuseBlocked(&l); cause != nil {
+			v.Warnings = append(v.Warnings, cause.Error())
+		}
 	}
 	for i, r := range l.Behaviour().Rules {
 		if !s.Policy.KnowsCities && r.NeedsCities() {

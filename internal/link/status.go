@@ -6,7 +6,9 @@ type Status string
 
 // Of the statuses that fit a link, it has the first. Only the last two redirect.
 const (
-	Deleted        Status = "deleted"
+	Deleted Status = "deleted"
+	// Blocked comes from the blocklist, so only the Service can tell.
+	Blocked        Status = "blocked"
 	StatusPaused   Status = "paused"
 	Expired        Status = "expired"
 	StatusUsedUp   Status = "used_up"

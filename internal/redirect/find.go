@@ -2,7 +2,6 @@ package redirect
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/jaunt/jaunt/internal/cache"
@@ -74,8 +73,10 @@ func (h *Handler) find(at *cache.Lookup, path []byte) (*link.Route, error) {
 			return route, err
 		}
 	}
-	if slices.ContainsFunc(whole, func(r link.Route) bool { return r.Custom }) {
-		return link.OnlyCustom(whole), nil
+	for i := range whole {
+		if whole[i].Custom {
+			return link.OnlyCustom(whole), nil
+		}
 	}
 	return link.OnlyCustom(trimmed), nil
 }

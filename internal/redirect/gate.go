@@ -106,7 +106,7 @@ func (h *Handler) spend(ctx context.Context, v *visit, resp *listener.Response) 
 	if err != nil {
 		h.answerOutage(v.Request, "cannot count a click against a link's limit", err, resp)
 	} else if !granted {
-		answerEnded(v, link.StatusUsedUp, resp)
+		h.answerEnded(v, link.StatusUsedUp, resp)
 	}
 	return granted
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jaunt/jaunt/internal/blocklist"
 	"github.com/jaunt/jaunt/internal/cache"
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/click"
@@ -31,6 +32,7 @@ type Handler struct {
 	Domains   *domain.Directory
 	Routes    *cache.Routes
 	Standings *cache.Standings
+	Blocklist *blocklist.Lists
 	// CatchUp is nil on a single node.
 	CatchUp  change.CatchUp
 	Clicks   *click.Pipeline
@@ -102,15 +104,17 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 		listener.RefuseMethod(resp)
 	case v.route == nil && valid && (len(path) == 0 || string(path)+"/" == v.home.Prefix):
 		h.noteMiss(req, v.home, nil)
-		answerAtRoot(v.home, resp)
+		h.answerAtRoot(v.home, resp)
 	case v.route == nil:
 		h.noteMiss(req, v.home, req.Path[1:])
 		h.noteGuess(req)
-		answerNotFound(v.home, resp)
+		h.answerNotFound(v.home, resp)
 	case v.route.Deleted, reclaimed:
 		deletedPage.answer(resp)
 	case banned:
 		bannedPage.answer(resp)
+	case h.isBlocked(&v, resp):
+		blockedPage.answer(resp)
 	default:
 		v.peeking = v.restOfPath == "" && bytes.IndexByte(path, '+') >= 0 && v.route.Code != string(path)
 		h.answerLink(&v, resp)
@@ -120,11 +124,11 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 func (h *Handler) answerLink(v *visit, resp *listener.Response) {
 	switch status := v.route.Status(v.Now); {
 	case status == link.Scheduled:
-		answerNotFound(v.home, resp)
+		h.answerNotFound(v.home, resp)
 	case status == link.StatusPaused:
-		answerWith(&v.home.Shown().NotFound, pausedPage, resp)
+		h.answerWith(&v.home.Shown().NotFound, pausedPage, resp)
 	case status.Ended():
-		answerEnded(v, status, resp)
+		h.answerEnded(v, status, resp)
 	case v.peeking:
 		h.answerPeek(v, resp)
 	case v.route.Smart != nil:

@@ -84,13 +84,13 @@ func cacheHeader(route *link.Route, now time.Time) []listener.Field {
 }
 
 // answerEnded counts no click, even for a fallback.
-func answerEnded(v *visit, status link.Status, resp *listener.Response) {
+func (h *Handler) answerEnded(v *visit, status link.Status, resp *listener.Response) {
 	if smart := v.route.Smart; smart == nil || smart.ExpiredURL == "" {
 		standard := expiredPage
 		if status == link.StatusUsedUp {
 			standard = usedUpPage
 		}
-		answerWith(&v.home.Shown().Expired, standard, resp)
+		h.answerWith(&v.home.Shown().Expired, standard, resp)
 		return
 	}
 	resp.Status, resp.Header, resp.Location = http.StatusFound, neverStored, append(resp.Location, v.route.Smart.ExpiredURL...)

@@ -38,6 +38,9 @@ func (s *Service) Edit(ctx context.Context, caller access.Caller, ref access.Spa
 			if holder, taken := tx.Binding(handle.Key); taken && holder.ID != id {
 				return errHandleTaken(edited.Handle)
 			}
+			if err := s.checkWords(&edited); err != nil && handle.Key != before.binding().Key {
+				return err
+			}
 			tx.ReplaceBinding(handle)
 			c.Names = []string{before.binding().Label(), handle.Label()}
 		}

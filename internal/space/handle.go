@@ -72,6 +72,14 @@ func (t HandleType) key(typed string) (key name.Key, possible bool) {
 	return name.Handles.Key(string(t), handle), err == nil
 }
 
+// checkWords looks only at URL handles, since the others are never shown, and are not chosen.
+func (s *Service) checkWords(claiming *Space) error {
+	if objection := s.Words.Objection(claiming.Handle); objection != "" && claiming.HandleType == URL {
+		return fault.New(fault.Invalid, "reserved_handle", fmt.Sprintf("the handle %q %s", claiming.Handle, objection)).On("handle")
+	}
+	return nil
+}
+
 func normalEmail(typed string) (string, error) {
 	local, host, _ := strings.Cut(typed, "@")
 	host, err := idna.Lookup.ToASCII(strings.TrimSuffix(host, "."))

@@ -69,8 +69,10 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, d *Draft) (wan
 		return wanted, err
 	}
 	d.Handle.Given, p.attributes = true, nil
-	_, err = p.applyTo(&wanted, caller)
-	return wanted, err
+	if _, err = p.applyTo(&wanted, caller); err != nil {
+		return wanted, err
+	}
+	return wanted, s.checkWords(&wanted)
 }
 
 // Add stores a new space with its handle and its one owner.

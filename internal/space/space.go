@@ -10,6 +10,7 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/code"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/receipt"
 	"github.com/jaunt/jaunt/internal/sequence"
@@ -51,6 +52,8 @@ type Service struct {
 	Memory   Memory
 	Accounts account.Memory
 	IDs      *sequence.Allocator
+	// Words are kept out of new URL handles. They may be nil.
+	Words *code.Words
 }
 
 type Store interface {
