@@ -19,7 +19,7 @@ const (
 	LinkDeleted   LinkStatus = "deleted"
 	LinkPaused    LinkStatus = "paused"
 	LinkUsedUp    LinkStatus = "used_up"
-	LinkBlocked LinkStatus = "blocked"
+	LinkBlocked   LinkStatus = "blocked"
 	LinkScheduled LinkStatus = "scheduled"
 	// LinkArchived still redirects.
 	LinkArchived LinkStatus = "archived"
