@@ -10,6 +10,7 @@ import (
 	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
+	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
 // addEntry returns the route that removes the entry.
@@ -46,8 +47,8 @@ func awaitCondition(t *testing.T, what string, holds func() bool) {
 }
 
 func TestBlocklist(t *testing.T) {
-	var database string
-	apitest.Run(t, func(t *testing.T, s *apitest.Server) {
+	servers.Each(t, func(t *testing.T, database string) {
+		s := apitest.Start(t, database, withDomains("two.example"))
 		for _, test := range []struct {
 			name string
 			run  func(*testing.T, *apitest.Server)
@@ -75,7 +76,7 @@ func TestBlocklist(t *testing.T) {
 			app://good.example mailto:a@good.example`, "https://www.good.example https://docs.example/ours/a")
 		equal(t, "what blocks", verdictOn(t, s, "https://other.example").By, "allow_only")
 		s.Visit(t, "/forwards").Has(t, 403)
-	}, func(settings *config.Settings) { database = settings.Database }, withDomains("two.example"))
+	})
 }
 
 func blockedSpellings(t *testing.T, s *apitest.Server) {

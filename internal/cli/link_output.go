@@ -73,6 +73,9 @@ func behaviourFields(link *client.Link) (fields [][2]string) {
 	if p := link.Preview; p != nil {
 		fields = append(fields, [][2]string{{"Preview title", p.Title}, {"Preview text", p.Description}, {"Preview image", p.Image}}...)
 	}
+	if link.Status == client.LinkBlocked {
+		add("Blocked", strings.Join(link.Warnings, "; "))
+	}
 	if dead := link.Dead; dead != nil {
 		add("Dead", fmt.Sprintf("%s, since %s: %s", dead.URL, formatDate(dead.Since), dead.Cause))
 	}
