@@ -34,6 +34,7 @@ func TestTwoNodes(t *testing.T) {
 		t.Run("new domains work at once", p.newDomains)
 		t.Run("a click limit is exact", p.clickLimit)
 		t.Run("a job that both work on changes each link once", p.sharedJob)
+		t.Run("quotas are exact", p.quotas)
 		t.Run("changes spread", p.changesSpread)
 	})
 }

@@ -23,11 +23,13 @@ import (
 	"github.com/jaunt/jaunt/internal/audit"
 	"github.com/jaunt/jaunt/internal/blocklist"
 	"github.com/jaunt/jaunt/internal/domain"
+	"github.com/jaunt/jaunt/internal/door"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/miss"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
+	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/receipt"
@@ -58,6 +60,9 @@ type Services struct {
 	Quotas    *quota.Service
 	Audit     *audit.Service
 	Webhooks  *webhook.Service
+	// Door lets calls in, and Trust finds the address that they came from.
+	Door  *door.Door
+	Trust *proxy.Trust
 	// Status reports on this process.
 	Status func() Status
 }
@@ -130,9 +135,14 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 
 // ServeHTTP lets no request reach an operation without a valid key.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	a.serve(w, r, a.enter(r.Context(), a.addressOf(r), r.Header.Get("Authorization"), r.URL.Path == ownQuotasPath))
+}
+
+func (a *API) serve(w http.ResponseWriter, r *http.Request, e entry) {
+	e.announce(w)
 	w.Header()["Cache-Control"] = noStore
 	w.Header()["X-Content-Type-Options"] = noSniff
-	c, err := a.open(r)
+	c, err := open(r, &e)
 	if err != nil {
 		a.problem(err).write(w)
 		return
@@ -142,22 +152,11 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 var noStore, noSniff = []string{"no-store"}, []string{"nosniff"}
 
-// authenticate also returns the key's secret.
-func (a *API) authenticate(ctx context.Context, header string) (access.Caller, string, error) {
-	scheme, secret, _ := strings.Cut(header, " ")
-	if secret = strings.TrimSpace(secret); !strings.EqualFold(scheme, "Bearer") || secret == "" {
-		return access.Caller{}, "", fault.New(fault.Unauthenticated, "missing_key", "send an API key in the header Authorization: Bearer KEY")
+func open(r *http.Request, e *entry) (c *call, err error) {
+	if e.refusal != nil {
+		return nil, e.refusal
 	}
-	caller, err := a.Keys.Authenticate(ctx, secret)
-	return caller, secret, err
-}
-
-func (a *API) open(r *http.Request) (*call, error) {
-	caller, secret, err := a.authenticate(r.Context(), r.Header.Get("Authorization"))
-	if err != nil {
-		return nil, err
-	}
-	c := &call{Context: r.Context(), caller: caller}
+	c = &call{Context: r.Context(), caller: e.caller}
 	if c.query, err = parseQuery(r.URL.RawQuery); err != nil {
 		return nil, err
 	}
@@ -165,7 +164,7 @@ func (a *API) open(r *http.Request) (*call, error) {
 		return nil, err
 	}
 	if keys := r.Header["Idempotency-Key"]; len(keys) > 0 && r.Method == http.MethodPost {
-		c.Context, err = receipt.With(c.Context, secret, keys[0], r.URL.RequestURI(), c.body)
+		c.Context, err = receipt.With(c.Context, e.secret, keys[0], r.URL.RequestURI(), c.body)
 	}
 	return c, err
 }

@@ -65,7 +65,7 @@ func (a *API) followClicks(c *call, q *liveQuery) (stream, error) {
 
 // gather checks the key afresh, since it may have been revoked while the stream ran.
 func (a *API) gather(ctx context.Context, authorization string, live *stats.Live, events *bytes.Buffer) error {
-	caller, _, err := a.authenticate(ctx, authorization)
+	caller, err := a.Keys.Authenticate(ctx, bearerKey(authorization))
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/proxy"
 )
 
 const spacePath = Prefix + "/spaces/"
@@ -37,37 +38,40 @@ func namesSpace(path []byte) bool {
 }
 
 func (f *fast) Answer(req *listener.Request, resp *listener.Response) {
-	switch {
-	case !namesSpace(req.Path):
+	if !namesSpace(req.Path) {
 		f.visitors.Answer(req, resp)
-	case len(req.Query) > 0 || f.api.lookUp(req, resp) != nil:
-		f.api.replay(req, resp)
+		return
+	}
+	from, _ := f.api.Trust.Visitor(req.Peer, proxy.Headers{
+		ForwardedFor: req.ForwardedFor, Forwarded: req.Forwarded, RealIP: req.RealIP, CloudflareIP: req.CloudflareIP,
+	})
+	e := f.api.enter(context.Background(), from, string(req.Authorization), false)
+	if e.refusal != nil || len(req.Query) > 0 || f.api.lookUp(req, resp, &e) != nil {
+		f.api.replay(req, resp, e)
 	}
 }
 
-func (a *API) lookUp(req *listener.Request, resp *listener.Response) error {
-	ctx := context.Background()
-	caller, _, err := a.authenticate(ctx, string(req.Authorization))
-	if err != nil {
-		return err
-	}
-	found, err := a.Spaces.Get(ctx, caller, spaceRef(string(req.Path[len(spacePath):])))
+func (a *API) lookUp(req *listener.Request, resp *listener.Response, e *entry) error {
+	found, err := a.Spaces.Get(context.Background(), e.caller, spaceRef(string(req.Path[len(spacePath):])))
 	if err != nil {
 		return err
 	}
 	resp.Header = foundHeader
+	if fields := e.rateFields(); fields != nil {
+		resp.Header = append(fields, foundHeader...)
+	}
 	resp.Body, err = json.Marshal(new(spaceOf(found)))
 	return err
 }
 
 // replay gives a request that has parameters, or is refused, to the operation itself, so that both ways answer alike.
-func (a *API) replay(req *listener.Request, resp *listener.Response) {
+func (a *API) replay(req *listener.Request, resp *listener.Response, e entry) {
 	w := &recorder{resp: resp, header: http.Header{}}
 	resp.Header, resp.Body = nil, nil
-	a.ServeHTTP(w, &http.Request{
+	a.serve(w, &http.Request{
 		Method: http.MethodGet, URL: &url.URL{Path: string(req.Path), RawQuery: string(req.Query)},
-		Header: http.Header{"Authorization": {string(req.Authorization)}}, Body: http.NoBody,
-	})
+		Header: http.Header{}, Body: http.NoBody,
+	}, e)
 	for name, values := range w.header {
 		resp.Header = append(resp.Header, listener.Field{Name: name, Value: values[0]})
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +26,8 @@ type Problem struct {
 	Code   string `json:"code" doc:"A stable name for programs to branch on." example:"code_taken"`
 	Detail string `json:"detail" doc:"The cause, for people."`
 	Field  string `json:"field,omitempty" doc:"The input at fault, if one is."`
+	// RetryAfter is in the document because an item of a bulk answer has no headers.
+	RetryAfter int `json:"retry_after,omitzero" doc:"With status 429, the seconds to wait."`
 }
 
 func newProblem(status int, code, detail string) *Problem {
@@ -40,7 +43,9 @@ func (a *API) problem(err error) *Problem {
 		a.log.Error("requests are being refused", "code", known.Code, "error", err)
 	}
 	p := newProblem(known.Kind.Status(), known.Code, known.Detail)
-	p.Field = known.Field
+	if p.Field = known.Field; known.Kind == fault.TooMany {
+		p.RetryAfter = known.RetryAfter()
+	}
 	return p
 }
 
@@ -52,6 +57,8 @@ func (p *Problem) GetHeaders() http.Header {
 	switch p.Status {
 	case http.StatusUnauthorized:
 		return http.Header{"Www-Authenticate": {"Bearer"}}
+	case http.StatusTooManyRequests:
+		return http.Header{"Retry-After": {strconv.Itoa(p.RetryAfter)}}
 	case http.StatusServiceUnavailable:
 		return http.Header{"Retry-After": {"2"}}
 	}

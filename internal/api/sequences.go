@@ -71,7 +71,7 @@ func (a *API) routeSequences() {
 // Leaf answers with one bare ID, as Meituan's Leaf does. Its pattern names the sequence as {name}.
 func (a *API) Leaf(w http.ResponseWriter, r *http.Request) {
 	w.Header()["Cache-Control"] = noStore
-	ids, err := a.leafID(r)
+	ids, err := a.leafID(w, r)
 	if err != nil {
 		a.Refuse(w, err)
 		return
@@ -80,12 +80,15 @@ func (a *API) Leaf(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(strconv.AppendInt(nil, ids[0], 10)) // It fails only when the client is gone.
 }
 
-func (a *API) leafID(r *http.Request) (ids []int64, err error) {
-	caller, name := a.Sequences.Anyone(), r.PathValue("name")
-	if !caller.Scope.Sequences.Cover(name) {
-		if caller, _, err = a.authenticate(r.Context(), r.Header.Get("Authorization")); err != nil {
-			return nil, err
-		}
+func (a *API) leafID(w http.ResponseWriter, r *http.Request) ([]int64, error) {
+	e, name := entry{caller: a.Sequences.Anyone()}, r.PathValue("name")
+	if e.caller.Scope.Sequences.Cover(name) {
+		e.rate, e.refusal = a.Door.Pace(a.addressOf(r), e.caller)
+	} else {
+		e = a.enter(r.Context(), a.addressOf(r), r.Header.Get("Authorization"), false)
 	}
-	return a.Sequences.Next(r.Context(), caller, name, 1)
+	if e.announce(w); e.refusal != nil {
+		return nil, e.refusal
+	}
+	return a.Sequences.Next(r.Context(), e.caller, name, 1)
 }

@@ -74,6 +74,9 @@ func (s *Service) Claim(ctx context.Context, caller access.Caller, at Address) (
 				return fault.New(fault.Invalid, "too_many_domains",
 					fmt.Sprintf("the space has %d domains and claims, which is the limit; an administrator can add more", maxClaims)).On("host")
 			}
+			if err := s.Quotas.CheckDomain(tx, spaceID, caller.AccountID); err != nil {
+				return err
+			}
 			c = fresh
 			tx.PutDomainClaim(c)
 			tx.Record(c.change(change.DomainClaimed, caller))

@@ -12,6 +12,7 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/page"
+	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/text"
 )
@@ -22,6 +23,7 @@ type Service struct {
 	Guard   access.Guard
 	Domains *Directory
 	IDs     *sequence.Allocator
+	Quotas  *quota.Service
 	// DNS is nil if proofs are not looked up.
 	DNS *net.Resolver
 	// Schemes narrows the schemes of redirects, unless it is empty.

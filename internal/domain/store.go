@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/receipt"
 )
 
@@ -23,6 +24,7 @@ type Store interface {
 type Tx interface {
 	change.Log
 	receipt.Tx
+	quota.DomainTx
 	Domain(host string) (Record, bool)
 	PutDomain(Record)
 	// DomainProfile is that of a shared domain, if none is stored.

@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Kind says what the caller can do about an error.
@@ -21,11 +22,12 @@ const (
 	TooLarge
 	Invalid
 	Unavailable
+	TooMany
 )
 
 var statuses = [...]int{
 	Internal: 500, Unreadable: 400, Unauthenticated: 401, Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413,
-	Invalid: 422, Unavailable: 503,
+	Invalid: 422, Unavailable: 503, TooMany: 429,
 }
 
 // Status is the kind's number in HTTP, which the TCP protocol uses too.
@@ -39,6 +41,8 @@ type Error struct {
 	// Field names the input at fault, if one is.
 	Field  string `json:"field,omitempty"`
 	Detail string `json:"detail"`
+	// RetryAt is when a TooMany refusal ends.
+	RetryAt time.Time `json:"retry_at,omitzero"`
 
 	cause error
 }
@@ -56,6 +60,22 @@ func Field(field, detail string) *Error {
 // Outage returns an Unavailable error. The cause is for the log, not for the caller.
 func Outage(code, detail string, cause error) *Error {
 	return &Error{Kind: Unavailable, Code: code, Detail: detail, cause: cause}
+}
+
+// Later returns a TooMany error, which time will mend.
+func Later(code, detail string, retryAt time.Time) *Error {
+	return &Error{Kind: TooMany, Code: code, Detail: detail, RetryAt: retryAt}
+}
+
+// RetryAfter is the wait in whole seconds that the caller is asked for, or 0.
+func (e *Error) RetryAfter() int {
+	switch e.Kind {
+	case Unavailable:
+		return 2
+	case TooMany:
+		return max(1, int((time.Until(e.RetryAt)+time.Second-1)/time.Second))
+	}
+	return 0
 }
 
 // On returns a copy that names the input at fault.

@@ -59,7 +59,7 @@ func (s *Service) create(ctx context.Context, caller access.Caller, drafts []Dra
 	for err = errCodeHeld; errors.Is(err, errCodeHeld); {
 		if err = s.number(ctx, plans); err == nil {
 			err = s.Store.WriteLinks(ctx,
-				func(p Prefetch) { prefetch(p, plans) },
+				func(p Prefetch) { s.prefetch(p, plans) },
 				func(tx Tx) error { return s.placeAll(ctx, tx, plans, results, bulk) })
 		}
 	}
@@ -111,12 +111,13 @@ func (s *Service) hashedCode(p *plan, salt int) string {
 	return s.Codes.FromDigest(p.link.SpaceID, destination.Canonical(p.link.URL), salt, p.format)
 }
 
-func prefetch(store Prefetch, plans []plan) {
+func (s *Service) prefetch(store Prefetch, plans []plan) {
 	for i := range plans {
 		p := &plans[i]
 		if p.refusal != nil {
 			continue
 		}
+		s.Quotas.WantLink(store, p.link.firstShare())
 		if !p.fromSequence() {
 			store.WantClaim(p.link.DomainID, p.link.Code)
 		}
@@ -167,10 +168,14 @@ func (s *Service) place(tx Tx, plans []plan, i int) (int64, error) {
 		}
 	}
 	l := p.link
+	if err := s.Quotas.CheckLink(tx, l.firstShare()); err != nil {
+		return 0, err
+	}
 	if err := s.claimCode(tx, p, &l); err != nil {
 		return 0, err
 	}
 	tx.AddLink(l, p.digest)
+	s.Quotas.AddLink(tx, l.firstShare())
 	if p.reuse && !p.custom {
 		tx.PutReusable(p.digest, l.ID)
 	}

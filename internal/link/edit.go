@@ -111,6 +111,12 @@ func (s *Service) apply(tx Tx, l *Link, e *edit) (edited bool, err error) {
 			return false, err
 		}
 	}
+	if !before.DeletedAt.IsZero() {
+		if err := s.Quotas.CheckLink(tx, l.share()); err != nil {
+			return false, err
+		}
+		s.Quotas.AddLink(tx, l.share())
+	}
 	if slices.Contains(changed, "max_clicks") {
 		followLimit(tx, l, before.Behaviour().MaxClicks > 0, e.clicks[l.ID])
 	}
@@ -146,21 +152,22 @@ func (s *Service) Delete(ctx context.Context, caller access.Caller, at Address) 
 	if err != nil {
 		return err
 	}
-	return s.Store.WriteLinks(ctx, func(p Prefetch) { p.WantLink(seen.ID) }, func(tx Tx) error {
+	return s.Store.WriteLinks(ctx, s.wantShared(&seen), func(tx Tx) error {
 		l, found := tx.Link(seen.ID)
 		if !found || !l.DeletedAt.IsZero() {
 			return notFound(at.Code)
 		}
-		remove(tx, l, caller.AccountID)
+		s.remove(tx, l, caller.AccountID)
 		return nil
 	})
 }
 
-func remove(tx Tx, l Link, actor int64) {
+func (s *Service) remove(tx Tx, l Link, actor int64) {
 	before := l
 	l.DeletedAt = stamp.Now()
 	l.UpdatedAt = l.DeletedAt
 	remember(tx, &before, &l, actor, []string{"status"})
 	tx.ReplaceLink(l)
+	s.Quotas.RemoveLink(tx, l.share())
 	tx.Record(l.change(change.LinkDeleted, actor, nil))
 }

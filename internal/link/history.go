@@ -116,7 +116,7 @@ func (s *Service) Restore(ctx context.Context, caller access.Caller, at Address,
 		return View{}, err
 	}
 	id, expiry := l.ID, l.ExpiresAt
-	err = s.Store.WriteLinks(ctx, func(p Prefetch) { p.WantLink(id) }, func(tx Tx) error {
+	err = s.Store.WriteLinks(ctx, s.wantShared(&l), func(tx Tx) error {
 		l, _ = tx.Link(id)
 		return receipt.Once(ctx, tx, new(struct{}), func() error {
 			if l.DeletedAt.IsZero() && number == 0 {

@@ -9,6 +9,7 @@ import (
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/optional"
+	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
 
@@ -55,7 +56,9 @@ func (j *Jobs) Run(ctx context.Context) {
 
 // batch is the next links of a job.
 type batch struct {
-	ids     []int64
+	ids []int64
+	// freed are the shares of the links that it deletes.
+	freed   []quota.Link
 	matches func(*Link, time.Time) bool
 	clicks  map[int64]int64
 	// homes are looked up beforehand, since that may wait for other nodes.
@@ -76,6 +79,9 @@ func (j *Jobs) step(ctx context.Context, id int64) error {
 	return j.store.WriteJobs(ctx, func(p Prefetch) {
 		for _, id := range b.ids {
 			p.WantLink(id)
+		}
+		for _, share := range b.freed {
+			j.links.Quotas.WantLink(p, share)
 		}
 	}, func(tx JobTx) error {
 		job, _ := tx.Job(id)
@@ -114,6 +120,9 @@ func (j *Jobs) nextBatch(ctx context.Context, job *Job) (b batch, err error) {
 		l := &found[i].Link
 		if b.end = found[i].Position; b.matches(l, time.Now()) {
 			b.ids, b.homes[l.DomainID] = append(b.ids, l.ID), j.links.Domains.ByID(l.DomainID)
+			if job.Task.Delete {
+				b.freed = append(b.freed, l.share())
+			}
 		}
 	}
 	b.clicks, err = j.links.clicksSoFar(ctx, &job.Task.Edit, b.ids...)
@@ -150,7 +159,7 @@ func (j *Jobs) work(tx JobTx, job *Job, b *batch) {
 
 func (j *Jobs) change(tx JobTx, task *Task, l Link, e *edit) (changed bool, err error) {
 	if task.Delete {
-		remove(tx, l, e.actor)
+		j.links.remove(tx, l, e.actor)
 		return true, nil
 	}
 	tags := slices.Clone(e.Tags.Or(l.Details.Tags))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/code"
+	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/receipt"
 )
 
@@ -106,6 +107,7 @@ type Store interface {
 }
 
 type Prefetch interface {
+	quota.Prefetch
 	WantLink(id int64)
 	WantClaim(domainID int64, code string)
 	WantReusable(digest int64)
@@ -116,6 +118,7 @@ type Prefetch interface {
 type Tx interface {
 	change.Log
 	receipt.Tx
+	quota.CountTx
 	Link(id int64) (Link, bool)
 	// AddLink and ReplaceLink also keep the indexes of tags and digests. AddLink is given the digest, since work done
 	// before the transaction holds up nobody.

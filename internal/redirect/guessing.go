@@ -1,10 +1,37 @@
 package redirect
 
-import "github.com/jaunt/jaunt/internal/listener"
+import (
+	"net/http"
+	"slices"
+	"strconv"
 
-type guessing struct{}
+	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/throttle"
+)
+
+var guessingPage = newPage(http.StatusTooManyRequests, "Too many unknown links",
+	"Your network has asked for many links that do not exist, so it cannot open any for a while. Please try again later.")
+
+type guessing struct {
+	// Guesses is nil if misses are not limited.
+	Guesses *throttle.Strikes
+}
 
 // turnAway answers an address that has asked for too many unknown codes.
-func (h *Handler) turnAway(*listener.Request, *listener.Response) bool { return false }
+func (h *Handler) turnAway(req *listener.Request, resp *listener.Response) bool {
+	if !h.Guesses.AnyBlocked(req.Now) {
+		return false
+	}
+	wait := h.Guesses.Blocked(h.addressOf(req), req.Now)
+	if wait > 0 {
+		guessingPage.answer(resp)
+		resp.Header = append(slices.Clip(resp.Header), listener.Field{Name: "Retry-After", Value: strconv.FormatInt(throttle.Seconds(wait), 10)})
+	}
+	return wait > 0
+}
 
-func (h *Handler) noteGuess(*listener.Request) {}
+func (h *Handler) noteGuess(req *listener.Request) {
+	if h.Guesses != nil {
+		h.Guesses.Note(h.addressOf(req), req.Now)
+	}
+}

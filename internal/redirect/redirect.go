@@ -99,7 +99,9 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 	case err != nil:
 		h.answerOutage(req, "cannot look up links that are not cached", err, resp)
 	case posted != nil && !takesMethod(v.route, posted.Method):
-		listener.RefuseMethod(resp)
+		if listener.RefuseMethod(resp); v.route == nil {
+			h.noteGuess(req)
+		}
 	case v.route == nil && valid && (len(path) == 0 || string(path)+"/" == v.home.Prefix):
 		h.noteMiss(req, v.home, nil)
 		answerAtRoot(v.home, resp)

@@ -59,6 +59,12 @@ func (c *call) attempt() (err error) {
 		}
 		return err
 	}
+	// A ping only keeps the connection open.
+	if c.request.GetPing() == nil {
+		if _, err := c.Door.Admit(c.ctx, c.conn.peer, c.caller); err != nil {
+			return err
+		}
+	}
 	if c.refusal != nil {
 		return c.refusal
 	}

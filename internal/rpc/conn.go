@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/netip"
 	"os"
 	"strings"
 	"sync/atomic"
@@ -33,6 +34,7 @@ type conn struct {
 	stopped atomic.Pointer[fault.Error]
 
 	secret, keyHash string
+	peer            netip.Addr
 
 	window window
 	// answers has room for the whole window, so sending to it never waits.
@@ -41,6 +43,9 @@ type conn struct {
 
 func newConn(s *Server, socket net.Conn) *conn {
 	c := &conn{server: s, socket: socket, stream: socket}
+	if address, isTCP := socket.RemoteAddr().(*net.TCPAddr); isTCP {
+		c.peer = address.AddrPort().Addr().Unmap().WithZone("")
+	}
 	c.window.freed.L = &c.window.mu
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	return c
@@ -105,7 +110,7 @@ func (c *conn) greet(turnAway bool) (number uint32, err error) {
 		return number, errNoHello
 	}
 	c.keyHash = apikey.Hash(c.secret)
-	caller, err := opts.Keys.AuthenticateHash(c.ctx, c.keyHash)
+	caller, err := opts.Door.Authenticate(c.ctx, c.peer, c.keyHash)
 	if err != nil {
 		return number, c.report(err)
 	}

@@ -12,8 +12,6 @@ import (
 	pb "github.com/jaunt/jaunt/proto"
 )
 
-const retryAfterSeconds = 2
-
 var (
 	errStopping      = fault.Outage("stopping", "the server is stopping", nil)
 	errPlainText     = fault.New(fault.Unreadable, "tls_required", "this port takes only TLS")
@@ -58,12 +56,9 @@ func (c *conn) report(err error) *fault.Error {
 
 func errorOf(known *fault.Error) *pb.Response_Error {
 	e := &pb.Error{
-		Status: int32(known.Kind.Status()), Code: known.Code, Field: known.Field,
+		Status: int32(known.Kind.Status()), Code: known.Code, Field: known.Field, RetryAfterSeconds: int32(known.RetryAfter()),
 		// A detail may quote bytes that are not UTF-8, which Protobuf refuses.
 		Detail: strings.ToValidUTF8(known.Detail, "\uFFFD"),
-	}
-	if known.Kind == fault.Unavailable {
-		e.RetryAfterSeconds = retryAfterSeconds
 	}
 	return &pb.Response_Error{Error: e}
 }

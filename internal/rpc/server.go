@@ -14,6 +14,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/apikey"
+	"github.com/jaunt/jaunt/internal/door"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/sequence"
@@ -25,6 +26,7 @@ const maxTurnedAway = 128
 
 type Services struct {
 	Keys      *apikey.Service
+	Door      *door.Door
 	Accounts  *account.Service
 	Sequences *sequence.Service
 	Names     *name.Service
