@@ -83,7 +83,7 @@ func TestQuotas(t *testing.T) {
 					codes[len(codes)-1] = item.Error.Code
 				}
 			}
-			equal(t, "refusals", codes, []string{"code_taken", "invalid_url", "", "quota_exceeded", ""})
+			equal(t, "refusals", codes, []string{"code_taken", "url_empty", "", "quota_exceeded", ""})
 			a.inSpace.Call(t, "POST /links", plain).Refuses(t, 403, "quota_exceeded", "space", "links", "4")
 			a.inSpace.Call(t, "POST /links", coded("t4"), "Idempotency-Key: once").Has(t, 201)
 			a.inSpace.Edit(t, "t1", `{"title": "edits are free"}`)

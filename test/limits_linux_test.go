@@ -1,0 +1,122 @@
+package test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/jaunt/jaunt/internal/testkit/process"
+	pb "github.com/jaunt/jaunt/proto"
+)
+
+// blanks is an endless stream.
+type blanks struct{}
+
+func (blanks) Read(p []byte) (int, error) {
+	for i := range p {
+		p[i] = ' '
+	}
+	return len(p), nil
+}
+
+func peakMiB(t *testing.T, server *process.Server) int {
+	t.Helper()
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID()))
+	check(t, err)
+	kiB, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	check(t, err)
+	return kiB >> 10
+}
+
+func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
+	t.Parallel()
+	const far, capMiB = 24 << 20, 320
+	server := start(t, process.Options{RPC: true, Args: []string{"--memory", "128MiB", "--dns-resolver", "none"}})
+	call := func(route, body string) io.Reader { return rawCall(route, server.Key, body) }
+	succeeds := func(t *testing.T, request io.Reader) string {
+		t.Helper()
+		status, body := sendRaw(t, server, request)
+		if status/100 != 2 {
+			t.Fatalf("got %d %.300s", status, body)
+		}
+		return body
+	}
+	stored := func(t *testing.T) (all string) {
+		for _, path := range strings.Fields("/links?limit=1 /spaces /sequences/ids /namespaces") {
+			all += succeeds(t, call("GET "+path, ""))
+		}
+		return all
+	}
+	succeeds(t, call("POST /sequences", `{"name": "ids"}`))
+
+	// filled makes requests whose body has the filler in place of %s, size-less times.
+	filled := func(route, body, filler string, less int) func(int) io.Reader {
+		return func(size int) io.Reader { return call(route, fmt.Sprintf(body, strings.Repeat(filler, size-less))) }
+	}
+	const link = `{"url":"example.com"}`
+	for _, limit := range []struct {
+		name      string
+		most, far int
+		request   func(size int) io.Reader
+		status    int
+		mention   string
+	}{
+		{"destination", 16384, far, filled("POST /links", `{"url": "https://example.com/%s"}`, "a", 20), 422, "16384"},
+		{"custom code", 128, far, filled("POST /links", `{"url": "example.com", "code": "%s"}`, "a", 0), 422, "128"},
+		{"generated code", 22, 1 << 30, func(size int) io.Reader {
+			return call("POST /links", fmt.Sprintf(`{"url": "example.com", "length": %d}`, size))
+		}, 422, "22"},
+		{"handle", 33, far, filled("POST /spaces", `{"handle": "%s"}`, "a", 0), 422, "33"},
+		{"email handle", 254, far, filled("POST /spaces",
+			`{"handle_type": "email", "handle": "%s@`+strings.Repeat(strings.Repeat("d", 60)+".", 3)+`example"}`, "a", 191), 422, "254"},
+		{"phone handle", 15, far, filled("POST /spaces", `{"handle_type": "phone", "handle": "+49%s"}`, "1", 2), 422, "15"},
+		{"name", 255, far, filled("POST /names/nicks", `{"name": "%s"}`, "a", 0), 422, "255"},
+		{"bytes of attributes", 65535, far, filled("POST /spaces", `{"handle": "wide", "attributes": {"a":"%s"}}`, "a", 8), 422, "65,535"},
+		{"levels of attributes", 32, 9000, func(size int) io.Reader {
+			return call("POST /spaces", `{"handle": "deep", "attributes": `+strings.Repeat(`{"a":`, size)+"1"+strings.Repeat("}", size+1))
+		}, 422, "32"},
+		{"bulk links", 1000, far / len(link), filled("POST /bulk/links", `{"links": [%s`+link+`]}`, link+",", 1), 413, "1000"},
+		{"bulk look-up", 1000, far / 2, filled("POST /bulk/spaces/lookup", `{"ids": [%s1]}`, "1,", 1), 413, "1000"},
+		{"count", 100_000, 1 << 30, func(size int) io.Reader { return call(fmt.Sprint("POST /sequences/ids/next?count=", size), "") }, 422, "100000"},
+		{"request head", 64 << 10, 1 << 30, func(size int) io.Reader {
+			head, tail := headOf("GET /keys/current", server.Key)+"Cookie: a", "\r\n\r\n"
+			return io.MultiReader(strings.NewReader(head), io.LimitReader(blanks{}, int64(size-len(head+tail))), strings.NewReader(tail))
+		}, 431, "64 KiB"},
+		{"body of unknown length", 32 << 20, 1 << 30, func(size int) io.Reader {
+			head := fmt.Sprintf("%sTransfer-Encoding: chunked\r\n\r\n%x\r\n%s", headOf("POST /links", server.Key), size, link)
+			return io.MultiReader(strings.NewReader(head), io.LimitReader(blanks{}, int64(size-len(link))), strings.NewReader("\r\n0\r\n\r\n"))
+		}, 413, "32 MiB"},
+	} {
+		t.Run(limit.name, func(t *testing.T) {
+			before := stored(t)
+			for _, size := range []int{limit.most + 1, limit.far} {
+				if status, body := sendRaw(t, server, limit.request(size)); status != limit.status || !strings.Contains(body, limit.mention) || len(body) > 1000 {
+					t.Errorf("%d gave %d %.300s; want %d, naming %s", size, status, body, limit.status, limit.mention)
+				}
+			}
+			if stored(t) != before {
+				t.Error("a refusal stored something")
+			}
+			succeeds(t, limit.request(limit.most))
+			t.Logf("the peak is %d MiB", peakMiB(t, server))
+		})
+	}
+	t.Run("frame", func(t *testing.T) {
+		// No call has a use for 4 MiB, so it is enough that this one is read and judged.
+		large := &pb.Request{Call: &pb.Request_GetSequence{GetSequence: &pb.GetSequence{Name: strings.Repeat("a", 4<<20-10)}}}
+		if got := sendFrames(t, server, server.Key, framed(t, large)).GetError(); got.GetStatus() != 404 && got.GetStatus() != 422 {
+			t.Errorf("a frame at the limit gave %.300v", got)
+		}
+		huge := io.MultiReader(strings.NewReader("JT\x01\x00\x00\x00\x00\x02\x40\x00\x00\x00"), io.LimitReader(blanks{}, 1<<30))
+		if got := sendFrames(t, server, server.Key, huge).GetError(); got.GetStatus() != 413 || !strings.Contains(got.GetDetail(), "4 MiB") {
+			t.Errorf("a frame of 1 GiB gave %v", got)
+		}
+	})
+	if peak := peakMiB(t, server); peak > capMiB {
+		t.Errorf("the server took %d MiB, and the cap is %d", peak, capMiB)
+	}
+}
