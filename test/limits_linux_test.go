@@ -107,7 +107,7 @@ func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
 	}
 	t.Run("frame", func(t *testing.T) {
 		// No call has a use for 4 MiB, so it is enough that this one is read and judged.
-		large := &pb.Request{Call: &pb.Request_GetSequence{GetSequence: &pb.GetSequence{Name: strings.Repeat("a", 4<<20-10)}}}
+		large := &pb.Request{Call: &pb.Request_GetSequence{GetSequence: &pb.GetSequence{Name: strings.Repeat("a", 4<<20-11)}}}
 		if got := sendFrames(t, server, server.Key, framed(t, large)).GetError(); got.GetStatus() != 404 && got.GetStatus() != 422 {
 			t.Errorf("a frame at the limit gave %.300v", got)
 		}

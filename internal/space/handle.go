@@ -31,6 +31,8 @@ const (
 	maxEmail       = 254
 	minPhoneDigits = 7
 	maxPhoneDigits = 15
+	// maxTyped leaves room for what normalising removes.
+	maxTyped = 4 * maxEmail
 )
 
 func parseHandleType(written string) (HandleType, error) {
@@ -46,7 +48,11 @@ func (t HandleType) Normalise(typed string) (handle string, err error) {
 	if strings.TrimSpace(typed) == "" {
 		return "", fault.Field("handle", "handle is required")
 	}
-	if err := text.Line("handle", typed, 4*maxEmail); err != nil {
+	if length := utf8.RuneCountInString(typed); length > maxTyped {
+		return "", fault.Field("handle", fmt.Sprintf("handle has %d characters; the limit is %d, or %d for an email address and %d digits for a phone number",
+			length, maxURLHandle, maxEmail, maxPhoneDigits))
+	}
+	if err := text.Line("handle", typed, maxTyped); err != nil {
 		return "", err
 	}
 	switch t {
