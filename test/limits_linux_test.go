@@ -112,7 +112,7 @@ func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
 			t.Errorf("a frame at the limit gave %.300v", got)
 		}
 		huge := io.MultiReader(strings.NewReader("JT\x01\x00\x00\x00\x00\x02\x40\x00\x00\x00"), io.LimitReader(blanks{}, 1<<30))
-		if got := sendFrames(t, server, server.Key, huge).GetError(); got.GetStatus() != 413 || !strings.Contains(got.GetDetail(), "4 MiB") {
+		if got := sendFrames(t, server, server.Key, huge).GetError(); got.GetStatus() != 413 || !strings.Contains(got.GetDetail(), "4194304") {
 			t.Errorf("a frame of 1 GiB gave %v", got)
 		}
 	})

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// A key may be in any slot of one set. The table takes 3 MiB, and is resident only as far as it is used.
+	// A key may be in any slot of one set. The table takes 3 MiB.
 	sets, slotsPerSet = 1 << 14, 8
 	locks             = 256
 )
@@ -65,7 +65,9 @@ type Limiter struct {
 	// anyFullUntil lets Wait skip the table, and its callers the search for a key, while nobody is at the limit.
 	anyFullUntil atomic.Int64
 	locks        [locks]sync.Mutex
-	table        *[sets][slotsPerSet]slot
+	// table is made for the first event, so an idle server does without.
+	once  sync.Once
+	table *[sets][slotsPerSet]slot
 }
 
 // slot is written under its set's lock, and may be read without.
@@ -79,7 +81,7 @@ func New(rate Rate, penalty time.Duration) *Limiter {
 	if rate.Count == 0 {
 		return nil
 	}
-	return &Limiter{rate: rate, penalty: penalty, table: new([sets][slotsPerSet]slot)}
+	return &Limiter{rate: rate, penalty: penalty}
 }
 
 func (l *Limiter) Rate() Rate { return l.rate }
@@ -89,6 +91,7 @@ func (l *Limiter) Take(key Key, now time.Time) Verdict {
 	if l == nil {
 		return Verdict{}
 	}
+	l.once.Do(func() { l.table = new([sets][slotsPerSet]slot) })
 	at, lock := int64(now.Sub(epoch)), &l.locks[key%sets%locks]
 	lock.Lock()
 	defer lock.Unlock()
