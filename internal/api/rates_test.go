@@ -76,9 +76,12 @@ func TestRateLimits(t *testing.T) {
 	t.Run("wrong keys", func(t *testing.T) {
 		known, fresh, guesser := newKey(), newKey(), forwardedFor("198.51.100.1")
 		known.Call(t, "GET /links", "", guesser).Has(t, 200)
-		for range 3 {
+		s.Create(t, `{"url": %s, "code": "private", "private": true}`, site)
+		s.Visit(t, "/private", guesser, "Authorization: Bearer wrong").Has(t, 401)
+		for range 2 {
 			s.As("wrong").Call(t, "GET /spaces/1", "", guesser).Refuses(t, 401, "invalid_key")
 		}
+		waitsUpTo(t, s.Visit(t, "/private", guesser, "Authorization: Bearer wrong"), 3600)
 		s.As("wrong").Call(t, "GET /links", "", guesser).Refuses(t, 429, "too_many_failures", "3 wrong keys")
 		waitsUpTo(t, fresh.Call(t, "GET /spaces/1", "", guesser), 3600)
 		known.Call(t, "GET /links", "", guesser).Has(t, 200)

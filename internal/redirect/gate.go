@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"strconv"
 	"strings"
 	"time"
@@ -19,7 +20,7 @@ import (
 type Gates struct {
 	Passwords *password.Guard
 	// Member refuses a key that may not read the space's links.
-	Member func(ctx context.Context, key string, spaceID int64) error
+	Member func(ctx context.Context, from netip.Addr, key string, spaceID int64) error
 	Spend  func(ctx context.Context, linkID int64) (granted bool, err error)
 }
 
@@ -66,11 +67,16 @@ func bearerKey(header []byte) string {
 }
 
 func (h *Handler) checkMember(ctx context.Context, v *visit, key string, resp *listener.Response) bool {
-	switch err := h.Gates.Member(ctx, key, v.route.SpaceID); {
+	switch err := h.Gates.Member(ctx, h.addressOf(v.Request), key, v.route.SpaceID); {
 	case err == nil:
 		return true
 	case !fault.Settled(err):
 		h.answerOutage(v.Request, "cannot check the key for a private link", err, resp)
+	case fault.Is(err, fault.TooMany):
+		seconds := strconv.Itoa(fault.From(err).RetryAfter())
+		refusal := gatePage(v, http.StatusTooManyRequests, "There were too many wrong keys. Try again in "+seconds+" s.")
+		refusal.header = append(refusal.header, listener.Field{Name: "Retry-After", Value: seconds})
+		refusal.answer(resp)
 	case fault.Is(err, fault.Unauthenticated):
 		gatePage(v, http.StatusUnauthorized, "That key is not valid.").answer(resp)
 	default:

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"runtime"
 	"sync"
 
@@ -96,8 +97,8 @@ func (s *Server) startJobs(ctx context.Context) error {
 	return nil
 }
 
-func (s *Server) checkMember(ctx context.Context, key string, spaceID int64) error {
-	caller, err := s.services.Keys.Authenticate(ctx, key)
+func (s *Server) checkMember(ctx context.Context, from netip.Addr, key string, spaceID int64) error {
+	caller, err := s.services.Door.Authenticate(ctx, from, apikey.Hash(key))
 	if err == nil {
 		_, err = s.services.Spaces.Enter(ctx, caller, access.SpaceRef{ID: spaceID}, access.Viewer)
 	}
