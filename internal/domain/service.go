@@ -13,6 +13,7 @@ import (
 	"github.com/jaunt/jaunt/internal/blocklist"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/page"
+	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/text"
 )
@@ -23,6 +24,7 @@ type Service struct {
 	Guard   access.Guard
 	Domains *Directory
 	IDs     *sequence.Allocator
+	Quotas  *quota.Service
 	// DNS is nil if proofs are not looked up.
 	DNS *net.Resolver
 	// Schemes narrows the schemes of redirects, unless it is empty.
