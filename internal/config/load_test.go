@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/jaunt/jaunt/internal/testkit"
+	"github.com/jaunt/jaunt/internal/throttle"
 )
 
 // given holds flags and variables between spaces, and the content of a settings file.
@@ -47,6 +48,8 @@ func TestDefaults(t *testing.T) {
 		Listen: "127.0.0.1:8080", Data: "./jaunt-data", TrustedProxies: []string{"loopback"}, MemoryBytes: got.MemoryBytes,
 		DefaultExpiry: 365 * day, JournalBytes: 1 << 30, LogFormat: "text", ShutdownTimeout: 30 * time.Second,
 		HTTPS: HTTPS{DNSResolver: SystemResolver}, Analytics: Analytics{QueryTimeout: time.Minute},
+		Screening: Screening{BlocklistRefresh: time.Hour},
+		Limits:    Limits{WrongKeyRate: throttle.Rate{Count: 60, Per: time.Minute}, MissRate: throttle.Rate{Count: 300, Per: time.Minute}, MissBlock: 10 * time.Minute},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
