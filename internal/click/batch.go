@@ -26,6 +26,15 @@ type Row struct {
 	Bot   bool
 }
 
+// Click returns a copy that outlasts the batch whose texts are given.
+func (r *Row) Click(texts []string) Click {
+	c := Click{Position: Position{r.At, r.Offset}, LinkID: r.LinkID, VisitorHash: r.VisitorHash, Bot: r.Bot}
+	for i, text := range r.Texts {
+		c.Texts[i] = texts[text]
+	}
+	return c
+}
+
 const (
 	countryText = iota
 	regionText

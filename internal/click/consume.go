@@ -149,6 +149,9 @@ func (p *Pipeline) store(ctx context.Context) error {
 	}
 	p.storedTo.Store(e.batch.To)
 	p.watchers.publish(&e.batch)
+	if p.options.Stored != nil {
+		p.options.Stored(&e.batch)
+	}
 	p.stored.Add(int64(len(e.batch.Rows)))
 	if e.unreadable > 0 {
 		p.unreadable.Add(e.unreadable)

@@ -33,6 +33,8 @@ type Options struct {
 	// Without Places, clicks have no place.
 	Places *geo.Database
 	Log    *slog.Logger
+	// Stored, if set, sees each batch that has reached the warehouse. It must be quick, and keep no reference to it.
+	Stored func(*Batch)
 	// FlushEvery is how long counts gather in memory. It defaults to 30 seconds.
 	FlushEvery time.Duration
 }

@@ -115,11 +115,7 @@ func (w *Watcher) offer(row *Row, texts []string) {
 	case len(w.unread) == maxUnread:
 		w.missed++
 	default:
-		c := Click{Position: Position{row.At, row.Offset}, LinkID: row.LinkID, VisitorHash: row.VisitorHash, Bot: row.Bot}
-		for i, text := range row.Texts {
-			c.Texts[i] = texts[text]
-		}
-		w.unread = append(w.unread, c)
+		w.unread = append(w.unread, row.Click(texts))
 		raise(w.ready)
 	}
 }

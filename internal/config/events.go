@@ -1,5 +1,13 @@
 package config
 
-type Events struct{}
+import "time"
 
-var eventsSettings []setting
+type Events struct {
+	// AuditRetention is 0 for ever.
+	AuditRetention time.Duration
+}
+
+var eventsSettings = []setting{
+	{name: "audit-retention", preset: "1y", help: "`PERIOD` for which the audit log keeps an entry, or forever",
+		set: into(parseRetention, func(s *Settings) *time.Duration { return &s.AuditRetention })},
+}

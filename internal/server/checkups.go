@@ -18,10 +18,7 @@ func (s *Server) startCheckups(ctx context.Context) error {
 		Client: outbound.New(outbound.Options{
 			Allow: s.settings.OutboundAllow, UserAgent: "Mozilla/5.0 (compatible; JauntBot/" + version.String() + ")",
 		}),
-		Barred: func(spaceID int64) bool {
-			banned, reclaimed := s.standings.Of(spaceID)
-			return banned || reclaimed
-		},
+		Barred: s.isBarred,
 	}
 	if s.settings.FetchTitles {
 		titles := checkup.NewTitles(options, time.Minute)

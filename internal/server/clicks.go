@@ -10,12 +10,14 @@ import (
 	"github.com/jaunt/jaunt/internal/geo"
 	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/warehouse"
+	"github.com/jaunt/jaunt/internal/webhook"
 )
 
 type clickParts struct {
 	places    *geo.Database
 	warehouse *warehouse.DuckDB
 	clicks    *click.Pipeline
+	webhooks  *webhook.Service
 }
 
 func (s *Server) openClicks(ctx context.Context) error {
@@ -34,7 +36,7 @@ func (s *Server) openClicks(ctx context.Context) error {
 	s.onStop(s.warehouse.Close)
 	s.clicks, err = click.Start(ctx, click.Options{
 		Dir: s.dir.Journal(), MaxJournalBytes: s.settings.JournalBytes, HashKey: s.secrets.Visitors,
-		Warehouse: s.warehouse, Counters: s.store, Places: places, Log: s.log,
+		Warehouse: s.warehouse, Counters: s.store, Places: places, Stored: s.webhooks.Clicked, Log: s.log,
 	})
 	if err != nil {
 		return err

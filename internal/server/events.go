@@ -1,5 +1,43 @@
 package server
 
-import "context"
+import (
+	"context"
 
-func (s *Server) startEvents(context.Context) error { return nil }
+	"github.com/jaunt/jaunt/internal/audit"
+	"github.com/jaunt/jaunt/internal/outbound"
+	"github.com/jaunt/jaunt/internal/version"
+	"github.com/jaunt/jaunt/internal/webhook"
+)
+
+// openWebhooks comes before the domains and the clicks, so that it hears of what their start and their stop bring.
+func (s *Server) openWebhooks(ctx context.Context) error {
+	s.webhooks = webhook.New(webhook.Options{
+		Store: s.store, IDs: s.ids, Barred: s.isBarred, Log: s.log,
+		Client: outbound.New(outbound.Options{Allow: s.settings.OutboundAllow, UserAgent: "Jaunt-Webhooks/" + version.String()}),
+		Host: func(domainID int64) string {
+			if home := s.domains.ByID(domainID); home != nil {
+				return home.Host
+			}
+			return ""
+		},
+	})
+	s.store.Subscribe(s.webhooks)
+	s.store.FillOutbox(s.webhooks.Select)
+	s.warnOnStop("the last clicks were not queued for webhooks", s.webhooks.QueueClicks)
+	return s.webhooks.Load(ctx)
+}
+
+func (s *Server) isBarred(spaceID int64) bool {
+	banned, reclaimed := s.standings.Of(spaceID)
+	return banned || reclaimed
+}
+
+func (s *Server) startEvents(ctx context.Context) error {
+	s.webhooks.Guard = s.services.Spaces
+	s.services.Webhooks, s.services.Audit = s.webhooks, &audit.Service{Store: s.store, Guard: s.services.Spaces}
+	s.runUntilStop(ctx, s.webhooks.Run)
+	if retention := s.settings.AuditRetention; retention > 0 {
+		s.runUntilStop(ctx, func(ctx context.Context) { s.services.Audit.KeepTrimming(ctx, retention, s.log) })
+	}
+	return nil
+}

@@ -58,7 +58,7 @@ type Server struct {
 func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Server, error) {
 	s := &Server{settings: settings, budget: divide(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
-		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openCaches, s.openDomains, s.openClicks, s.buildServices,
+		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openCaches, s.openWebhooks, s.openDomains, s.openClicks, s.buildServices,
 		s.startAnalytics, s.startCheckups, s.buildVisitors, s.startMisses, s.startBlocklist, s.startQuotas, s.startEvents,
 		s.startJobs, s.serveRPC, s.orderCertificates, s.serve, s.endStreamsFirst,
 	} {

@@ -5,13 +5,11 @@ import (
 	"encoding/csv"
 	"io"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/text"
 )
 
 // Export is a selection that its caller may read.
@@ -88,19 +86,9 @@ func (e *Export) WriteCSV(ctx context.Context, w io.Writer) error {
 
 func appendCells(cells []string, c *click.Click) []string {
 	cells = append(cells, time.UnixMicro(c.At).UTC().Format("2006-01-02T15:04:05.000000Z"), strconv.FormatInt(c.LinkID, 10),
-		inert(c.Link.Code), inert(c.Link.Domain), inert(c.Link.ExternalID), c.Visitor(), strconv.FormatBool(c.Bot))
-	for _, text := range c.Texts {
-		cells = append(cells, inert(text))
+		text.Inert(c.Link.Code), text.Inert(c.Link.Domain), text.Inert(c.Link.ExternalID), c.Visitor(), strconv.FormatBool(c.Bot))
+	for _, value := range c.Texts {
+		cells = append(cells, text.Inert(value))
 	}
 	return cells
-}
-
-// inert puts an apostrophe before a text that a spreadsheet would run as a formula, and before one that starts with an
-// apostrophe, so that a program can always take one off.
-func inert(text string) string {
-	first, _ := utf8.DecodeRuneInString(strings.TrimLeftFunc(text, unicode.IsSpace))
-	if strings.ContainsRune("=+-@＝＋－＠'", first) {
-		return "'" + text
-	}
-	return text
 }

@@ -18,6 +18,16 @@ func (q *Query) zone() (*time.Location, error) {
 	return named, nil
 }
 
+// Range reads the parameters from, to and tz as a query about clicks does. A time that was not given is zero.
+func Range(from, to, zone string) (start, end time.Time, err error) {
+	q := Query{From: from, To: to, Zone: zone}
+	location, err := q.zone()
+	if err != nil {
+		return start, end, err
+	}
+	return q.period(location)
+}
+
 func isDate(written string) bool { return len(written) == len(time.DateOnly) }
 
 func (q *Query) period(zone *time.Location) (from, to time.Time, err error) {

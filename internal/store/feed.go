@@ -63,6 +63,8 @@ type feed struct {
 	log    *slog.Logger
 	clock  change.Clock
 	laneID int64
+	// pickEvents is nil until FillOutbox.
+	pickEvents atomic.Pointer[eventPicker]
 
 	// doubt is a commit that failed in a way that leaves its outcome open. While there is one, lane belongs to
 	// whoever holds resolving, and otherwise to the writer.
@@ -117,6 +119,8 @@ func (f *feed) commit(tx *Tx) error {
 		rows = append(rows, row)
 	}
 	changeRows.insert(tx, rows, "")
+	fillAuditLog(tx, rows)
+	f.fillOutbox(tx, rows)
 	laneRows.insert(tx, []*lane{&c.lane}, laneRows.overwriting(f.engine.dialect, laneRows.valueColumns()))
 	if tx.err != nil {
 		return tx.err
