@@ -166,13 +166,17 @@ func readEvents(body io.Reader, visit func(LiveEvent) bool) error {
 	}
 }
 
-// openClicks returns the body of an answer that has one of the types, and may go on for long.
 func (c *Client) openClicks(ctx context.Context, path string, q ClickQuery, more map[string]string, types ...string) (io.ReadCloser, error) {
 	more["bots"] = string(q.Bots)
 	r, err := c.aboutClicks(ctx, path, q.StatsQuery, more)
 	if err != nil {
 		return nil, err
 	}
+	return c.openStream(ctx, r, types...)
+}
+
+// openStream returns the body of an answer that has one of the types, and may go on for long.
+func (c *Client) openStream(ctx context.Context, r request, types ...string) (io.ReadCloser, error) {
 	prepared, err := c.prepare(ctx, r)
 	if err != nil {
 		return nil, err
