@@ -12,7 +12,7 @@ import (
 // openWebhooks comes before the domains and the clicks, so that it hears of what their start and their stop bring.
 func (s *Server) openWebhooks(ctx context.Context) error {
 	s.webhooks = webhook.New(webhook.Options{
-		Store: s.store, IDs: s.ids, Barred: s.isBarred, Log: s.log,
+		Store: s.store, Barred: s.isBarred, Log: s.log,
 		Client: outbound.New(outbound.Options{Allow: s.settings.OutboundAllow, UserAgent: "Jaunt-Webhooks/" + version.String()}),
 		Host: func(domainID int64) string {
 			if home := s.domains.ByID(domainID); home != nil {

@@ -43,7 +43,6 @@ type Guard interface {
 
 type Options struct {
 	Store  Store
-	IDs    *sequence.Allocator
 	Client *outbound.Client
 	// Barred reports whether a space is banned or reclaimed.
 	Barred func(spaceID int64) bool
@@ -159,23 +158,31 @@ func (s *Service) Create(ctx context.Context, caller access.Caller, ref access.S
 		return created, err
 	}
 	rand.Read(draft.Secret)
-	err = s.IDs.Spend(ctx, idSequence, func(id int64) (bool, error) {
-		draft.ID = id
-		err := s.Store.WriteWebhooks(ctx, func(tx Tx) error {
-			return receipt.Once(ctx, tx, &created, func() error {
-				count := tx.WebhookCount(draft.SpaceID)
-				if count >= maxOfSpace {
-					return fault.New(fault.Conflict, "too_many_webhooks", fmt.Sprintf(
-						"the limit is %d webhooks for a space, and as many for all spaces; delete one first", maxOfSpace))
-				}
-				tx.PutWebhookCount(draft.SpaceID, count+1)
-				created = draft
-				return created.save(tx, change.WebhookCreated, caller.AccountID, nil)
-			})
+	err = s.Store.WriteWebhooks(ctx, func(tx Tx) error {
+		return receipt.Once(ctx, tx, &created, func() error {
+			count := tx.WebhookCount(draft.SpaceID)
+			if count >= maxOfSpace {
+				return fault.New(fault.Conflict, "too_many_webhooks", fmt.Sprintf(
+					"the limit is %d webhooks for a space, and as many for all spaces; delete one first", maxOfSpace))
+			}
+			tx.PutWebhookCount(draft.SpaceID, count+1)
+			created = draft
+			created.ID = nextID(tx)
+			return created.save(tx, change.WebhookCreated, caller.AccountID, nil)
 		})
-		return created.ID == id, err
 	})
 	return created, err
+}
+
+// nextID leases no segment, since webhooks are rare.
+func nextID(tx Tx) int64 {
+	numbers, found := tx.Sequence(idSequence)
+	if !found {
+		numbers = sequence.Sequence{Name: idSequence, Start: 1, Step: 1, Next: 1, CreatedAt: stamp.Now()}
+	}
+	numbers.Next++
+	tx.PutSequence(numbers)
+	return numbers.Next - 1
 }
 
 // List gives a space's webhooks to its owners. Without a space, it gives an administrator all.

@@ -6,9 +6,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/link"
-	"github.com/jaunt/jaunt/internal/receipt"
+	"github.com/jaunt/jaunt/internal/sequence"
 )
 
 // maxQueuedBytes bounds the payloads that wait for one webhook.
@@ -160,8 +159,7 @@ type Store interface {
 
 // Tx changes a webhook's deliveries only after reading the webhook, which locks it.
 type Tx interface {
-	change.Log
-	receipt.Tx
+	sequence.Tx
 	Webhook(id int64) (Webhook, bool)
 	PutWebhook(Webhook)
 	RemoveWebhook(id int64)
