@@ -9,7 +9,7 @@ func eventTables() []tableSchema {
 	names := strings.Fields
 	return []tableSchema{
 		{
-			name: "audit_log", primaryKey: names("shelf clock lane"), wide: true,
+			name: "audit_log", primaryKey: names("shelf clock lane"),
 			columns: slices.Concat(numbers("shelf", "clock", "lane"), longTexts("runs")),
 			indexes: []index{{name: "audit_log_by_age", columns: names("clock lane")}},
 		},
