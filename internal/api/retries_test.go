@@ -40,7 +40,7 @@ func TestEveryPostIsSafeToRepeat(t *testing.T) {
 				// It is the same without a key too, unless the link is edited in between, as in TestHistory.
 				continue
 			}
-			if again := s.Call(t, route, body); again.Body == made[0].Body {
+			if again := s.Call(t, route, body); again.Body == made[0].Body && again.Status == made[0].Status {
 				t.Errorf("%v, even without the key, so this shows nothing", again)
 			}
 			done = append(done, request{route, body, key, made[0].Body})

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"strings"
 	"time"
 
@@ -148,18 +147,4 @@ func isAddress(host string) bool {
 	}
 	_, err := netip.ParseAddr(host)
 	return err == nil
-}
-
-func compile(pattern string) (*regexp.Regexp, error) {
-	if err := text.Line("pattern", pattern, maxPattern); err != nil {
-		return nil, err
-	}
-	compiled, err := regexp.Compile("(?i)" + pattern)
-	if err != nil {
-		return nil, fault.Field("pattern", "the pattern is not valid RE2: "+strings.Replace(err.Error(), "(?i)", "", 1))
-	}
-	if compiled.MatchString("") {
-		return nil, fault.Field("pattern", "the pattern matches empty text, as if it were meant for every URL; check for a stray | or *")
-	}
-	return compiled, nil
 }

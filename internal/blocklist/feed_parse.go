@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,7 +63,7 @@ func parseFeed(content io.Reader) (list, error) {
 		return list{}, fmt.Errorf("read the feed: %w", lines.Err())
 	case limited.N == 0:
 		return list{}, errFeedTooLarge
-	case p.skipped > len(p.keys):
+	case p.skipped > 0 && p.skipped >= len(p.keys):
 		return list{}, fmt.Errorf("the feed is not a list of hosts or URLs: %d of its items cannot be read, and %d can", p.skipped, len(p.keys))
 	case len(p.keys) == 0:
 		return list{}, errors.New("the feed is empty")
@@ -92,8 +93,13 @@ func (p *parser) readLine(line string) {
 	if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
 		words = words[:comment]
 	}
-	if len(words) == 1 && strings.Contains(words[0], "/") {
-		p.addURL(words[0])
+	if len(words) == 1 && strings.Contains(words[0], "/") || len(words) > 1 && strings.Contains(words[0], "://") {
+		p.addURL(strings.Join(words, " "))
+		return
+	}
+	if len(words) == 1 && !strings.ContainsAny(strings.Trim(words[0], "."), ".:") {
+		// It is more likely a word of a notice than a host.
+		p.skipped++
 		return
 	}
 	if len(words) > 1 {
@@ -119,8 +125,16 @@ func (p *parser) addHost(written string) {
 	}
 }
 
+var userPart = regexp.MustCompile(`^(\w+://)[^/?#]*@`)
+
 func (p *parser) addURL(written string) {
-	prefix, err := cleanPrefix(written)
+	page, _, hasFragment := strings.Cut(userPart.ReplaceAllString(written, "$1"), "#")
+	prefix, err := cleanPrefix(page)
+	if _, path, _ := strings.Cut(prefix, "/"); hasFragment && path == "" {
+		// Without its fragment it would stand for the whole host.
+		p.skipped++
+		return
+	}
 	// Read as a URL, a range of addresses would be a page that nobody links to.
 	if _, notRange := netip.ParsePrefix(written); err != nil || notRange == nil {
 		p.skipped++

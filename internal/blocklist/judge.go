@@ -28,6 +28,11 @@ type subject struct {
 	mark key
 }
 
+func subjectOf(url string) subject {
+	place := destination.PlaceOf(url)
+	return subject{Place: place, mark: markSeed.with(bracketed(place.Host))}
+}
+
 // page is what prefixes are compared with.
 func (s *subject) page() string { return bracketed(s.Host) + s.Path + s.Query }
 
@@ -64,12 +69,17 @@ func (l *Lists) Judge(url string) Verdict {
 	if l.Generation() == 0 {
 		return Verdict{}
 	}
-	s := subject{Place: destination.PlaceOf(url)}
-	s.mark = markSeed.with(bracketed(s.Host))
+	s := subjectOf(url)
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	v := l.decide(&s)
-	v.Open = l.blocks.looksPastHost(&s) || l.allows.looksPastHost(&s) ||
+	for _, url := range s.Inner() {
+		// Allow-only mode asks only about the app's URL itself.
+		if inner := l.decide(new(subjectOf(url))); !v.Blocked && inner.Blocked && inner.Kind != "" {
+			v = inner
+		}
+	}
+	v.Open = !s.Web || l.blocks.looksPastHost(&s) || l.allows.looksPastHost(&s) ||
 		slices.ContainsFunc(l.feeds, func(f *feed) bool { return f.keys.holds(s.mark) })
 	return v
 }
@@ -81,7 +91,7 @@ func (l *Lists) decide(s *subject) Verdict {
 	if m, found := l.blocks.matchPage(s); found {
 		return Verdict{Blocked: true, Match: m}
 	}
-	if m, found := l.allows.matchPage(s); found {
+	if m, found := l.allows.matchPage(s); found && !destination.ClimbsOut(s.Path) {
 		return Verdict{Match: m}
 	}
 	if s.Web && slices.Contains(l.options.OwnHosts, s.Host) {

@@ -25,6 +25,10 @@ func TestFeedForms(t *testing.T) {
 	}{
 		{hostsFile, "one.example/ a.two.example/", "localhost/ 127.0.0.1/ 0.0.0.0/ three.example/ own.example/ a.co.uk/", 3, 0},
 		{plainList, "two.example/ 192.0.2.7/x files.example/a,b", "files.example/a 192.0.2.8/", 4, 1},
+		{
+			"https://f.example/login#a@b.example\nhttps://u:p@c.example/x\nhttps://s.example/a b.exe # note\nhttps://app.example/#/phish\n",
+			"f.example/login c.example/x s.example/a%20b.exe", "f.example/ b.example/ s.example/a app.example/", 3, 1,
+		},
 		{urlhaus, "192.0.2.9/i 192.0.2.9/i?x files.example/get?id=1,2&x", "192.0.2.9/index files.example/get?id=1,23 reports.example/url/1/", 2, 0},
 	} {
 		read, err := parseFeed(strings.NewReader(c.content))
@@ -44,7 +48,7 @@ func TestFeedForms(t *testing.T) {
 func TestBrokenFeeds(t *testing.T) {
 	for _, content := range []string{
 		"", "# nothing\n127.0.0.1 localhost\n", "<html>\none.example\n", `{"error": "no key"}`, "Rate limit exceeded\nSee the page\nhelp.example\n",
-		"one.example\n" + strings.Repeat("a", maxLineBytes+1),
+		"Moved.\nhttps://feeds.example/new\n", "one.example\n" + strings.Repeat("a", maxLineBytes+1),
 	} {
 		if read, err := parseFeed(strings.NewReader(content)); err == nil {
 			t.Errorf("%.40q gave %d entries", content, read.entries)

@@ -3,6 +3,7 @@ package blocklist
 import (
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // rules are the entries of one action.
@@ -19,6 +20,8 @@ type pattern struct {
 	id       int64
 	source   string
 	compiled *regexp.Regexp
+	// needs is a text, in lower case, that is in every match. Looking for it costs far less than the pattern.
+	needs string
 }
 
 func newRules(action Action) *rules {
@@ -43,7 +46,7 @@ func (r *rules) put(id int64, rule Rule) {
 	case Pattern:
 		// It compiled before it was stored.
 		if compiled, err := compile(rule.Value); err == nil {
-			r.patterns = append(r.patterns, pattern{id, rule.Value, compiled})
+			r.patterns = append(r.patterns, pattern{id, rule.Value, compiled, neededText(treeOf(rule.Value))})
 		}
 	case Prefix:
 		r.marks[markOf(rule.Value)]++
@@ -87,8 +90,9 @@ func (r *rules) matchPage(s *subject) (Match, bool) {
 	if r.action == Allow {
 		spellings = spellings[:1]
 	}
+	lower := strings.ToLower(strings.Join(spellings, " "))
 	for _, p := range r.patterns {
-		if slices.ContainsFunc(spellings, p.compiled.MatchString) {
+		if strings.Contains(lower, p.needs) && slices.ContainsFunc(spellings, p.compiled.MatchString) {
 			return Match{Rule: Rule{r.action, Pattern, p.source}, EntryID: p.id}, true
 		}
 	}

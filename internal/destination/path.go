@@ -3,11 +3,11 @@ package destination
 import "strings"
 
 // WithPath adds the raw rest of a visitor's path, which starts with "/", to the path of a cleaned target.
-// A target without a path, such as a mailto:, is returned as it is.
+// A target without a path, such as a mailto:, is returned as it is, and so is one whose host the visitor would choose.
 func WithPath(target, rest string) string {
 	end := strings.IndexAny(target+"?", "?#")
 	_, afterScheme, _ := strings.Cut(target[:end], ":")
-	if rest == "" || !strings.HasPrefix(afterScheme, "//") {
+	if rest == "" || !strings.HasPrefix(afterScheme, "//") || afterScheme == "//" {
 		return target
 	}
 	// Browsers read a backslash as a slash.

@@ -3,6 +3,8 @@ package destination
 import (
 	"bytes"
 	"net/netip"
+	"net/url"
+	"regexp"
 	"strings"
 )
 
@@ -28,9 +30,13 @@ func PlaceOf(cleaned string) Place {
 	scheme, rest, _ := cutScheme(cleaned)
 	p := Place{Scheme: scheme, Web: isWeb(scheme)}
 	for inner, after, wraps := cutScheme(rest); wraps; inner, after, wraps = cutScheme(after) {
-		if strings.HasPrefix(after, "//") {
+		if strings.HasPrefix(after, "//") || isWeb(inner) {
 			p.Scheme, scheme, rest = strings.ToLower(cleaned[:len(cleaned)-len(after)-1]), inner, after
 		}
+	}
+	if isWeb(scheme[strings.LastIndexByte(scheme, '-')+1:]) {
+		// Browsers take any number of slashes, or none, after a web scheme.
+		rest = "//" + strings.TrimLeft(rest, `/\`)
 	}
 	if at := strings.IndexByte(rest, '#'); at >= 0 {
 		rest, p.Fragment = rest[:at], plainEscapes(rest[at:])
@@ -49,6 +55,21 @@ func PlaceOf(cleaned string) Place {
 	}
 	p.Path = plainEscapes(rest)
 	return p
+}
+
+var innerURL = regexp.MustCompile(`(?i)https?:[/\\]*([^&;#\s]+)`)
+
+// Inner returns the web URLs in the query and the fragment of an app's URL, which the app may open.
+func (p *Place) Inner() (urls []string) {
+	if p.Web {
+		return nil
+	}
+	// PlaceOf has left no broken escape.
+	decoded, _ := url.PathUnescape(p.Query + p.Fragment)
+	for _, found := range innerURL.FindAllStringSubmatch(decoded, -1) {
+		urls = append(urls, "https://"+escape(found[1]))
+	}
+	return urls
 }
 
 func unmapped(host string) string {

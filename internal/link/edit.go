@@ -56,11 +56,12 @@ type edit struct {
 	at    time.Time
 	home  *domain.Domain
 	// clicks is for followLimit.
-	clicks map[int64]int64
+	clicks   map[int64]int64
+	verdicts verdicts
 }
 
 func (s *Service) prepareEdit(ctx context.Context, caller access.Caller, l *Link, patch Fields) (e *edit, err error) {
-	e = &edit{actor: caller.AccountID, at: stamp.Now()}
+	e = &edit{actor: caller.AccountID, at: stamp.Now(), verdicts: verdicts{}}
 	// What a client read and sends back unchanged stays allowed, even if the rules have tightened since.
 	patch.Code.Given = patch.Code.Given && patch.Code.Value != l.Code
 	patch.ExpiresAt.Given = patch.ExpiresAt.Given && !patch.ExpiresAt.Value.Equal(l.ExpiresAt)
@@ -76,6 +77,7 @@ func (s *Service) prepareEdit(ctx context.Context, caller access.Caller, l *Link
 	if err := s.hashPassword(ctx, &e.Fields, randomSalt()); err != nil {
 		return nil, err
 	}
+	s.prejudge(*l, &e.Fields, e.verdicts)
 	e.clicks, err = s.clicksSoFar(ctx, &e.Fields, l.ID)
 	return e, err
 }
@@ -99,7 +101,7 @@ func (s *Service) apply(tx Tx, l *Link, e *edit) (edited bool, err error) {
 	if len(changed) == 0 {
 		return false, nil
 	}
-	if err := cmp.Or(l.checkWhole(changed, e.at), s.screen(l, changed)); err != nil {
+	if err := cmp.Or(l.checkWhole(changed, e.at), s.screen(l, changed, e.verdicts)); err != nil {
 		return false, err
 	}
 	if spreads := !before.DeletedAt.IsZero() || l.Behaviour().ForwardPath && !before.Behaviour().ForwardPath; spreads && !e.home.Admits(l.SpaceID) {

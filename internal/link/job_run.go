@@ -58,9 +58,10 @@ func (j *Jobs) Run(ctx context.Context) {
 type batch struct {
 	ids []int64
 	// freed are the shares of the links that it deletes.
-	freed   []quota.Link
-	matches func(*Link, time.Time) bool
-	clicks  map[int64]int64
+	freed    []quota.Link
+	matches  func(*Link, time.Time) bool
+	clicks   map[int64]int64
+	verdicts verdicts
 	// homes are looked up beforehand, since that may wait for other nodes.
 	homes map[int64]*domain.Domain
 	end   Position
@@ -114,12 +115,13 @@ func (j *Jobs) nextBatch(ctx context.Context, job *Job) (b batch, err error) {
 		return b, err
 	}
 	found = slices.DeleteFunc(found, func(f Found) bool { return f.Link.CreatedAt.After(job.CreatedAt) })
-	b.homes = map[int64]*domain.Domain{}
+	b.homes, b.verdicts = map[int64]*domain.Domain{}, verdicts{}
 	b.end, b.last = job.Progress.After, len(found) < jobBatch
 	for i := range found {
 		l := &found[i].Link
 		if b.end = found[i].Position; b.matches(l, time.Now()) {
 			b.ids, b.homes[l.DomainID] = append(b.ids, l.ID), j.links.Domains.ByID(l.DomainID)
+			j.links.prejudge(*l, &job.Task.Edit, b.verdicts)
 			if job.Task.Delete {
 				b.freed = append(b.freed, l.share())
 			}
@@ -141,7 +143,7 @@ func (j *Jobs) work(tx JobTx, job *Job, b *batch) {
 			continue
 		}
 		changed, err := j.change(tx, task, l, &edit{
-			Fields: task.Edit, actor: task.By.AccountID, at: job.UpdatedAt, home: b.homes[l.DomainID], clicks: b.clicks,
+			Fields: task.Edit, actor: task.By.AccountID, at: job.UpdatedAt, home: b.homes[l.DomainID], clicks: b.clicks, verdicts: b.verdicts,
 		})
 		if changed {
 			progress.Changed++

@@ -20,23 +20,39 @@ type screening struct {
 	Words     *code.Words
 }
 
+// verdicts holds the refusal, or nil, of each destination that has been judged.
+type verdicts map[target]error
+
 // screen refuses a link whose named fields have changed, if one of those leads somewhere that is blocked. So a
 // blocked link can be mended a field at a time. A link that comes back is judged whole.
-func (s *Service) screen(l *Link, changed []string) error {
-	if slices.Contains(changed, "status") {
-		return s.refuseBlocked(l)
-	}
+func (s *Service) screen(l *Link, changed []string, known verdicts) error {
 	if s.Blocklist.Generation() == 0 {
 		return nil
 	}
 	for _, t := range l.targets() {
-		if field, _, _ := strings.Cut(t.field, "."); slices.Contains(changed, field) {
-			if err := s.Blocklist.Refusal(t.field, t.url); err != nil {
-				return err
-			}
+		if field, _, _ := strings.Cut(t.field, "."); !slices.Contains(changed, field) && !slices.Contains(changed, "status") {
+			continue
+		}
+		if _, judged := known[t]; !judged {
+			known[t] = s.Blocklist.Refusal(t.field, t.url)
+		}
+		if known[t] != nil {
+			return known[t]
 		}
 	}
 	return nil
+}
+
+// prejudge judges an edit of a copy of the link, since patterns are too slow to be tried while other writes wait.
+func (s *Service) prejudge(l Link, f *Fields, known verdicts) {
+	if s.Blocklist.Generation() == 0 {
+		return
+	}
+	changed, _ := f.applyTo(&l)
+	if !l.DeletedAt.IsZero() {
+		changed = append(changed, "status")
+	}
+	_ = s.screen(&l, changed, known)
 }
 
 // refuseBlocked names the first of the link's destinations that is blocked.
