@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/jaunt/jaunt/internal/testkit/process"
@@ -105,6 +106,19 @@ func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
 			t.Logf("the peak is %d MiB", peakMiB(t, server))
 		})
 	}
+	t.Run("many large bodies at once", func(t *testing.T) {
+		body := `{"url": "example.com", "length": 99` + strings.Repeat(" ", far) + "}"
+		var senders sync.WaitGroup
+		for range 12 {
+			senders.Go(func() {
+				if status, answer := sendRaw(t, server, call("POST /links", body)); status != 422 && status != 503 {
+					t.Errorf("got %d %.300s", status, answer)
+				}
+			})
+		}
+		senders.Wait()
+		t.Logf("the peak is %d MiB", peakMiB(t, server))
+	})
 	t.Run("frame", func(t *testing.T) {
 		// No call has a use for 4 MiB, so it is enough that this one is read and judged.
 		large := &pb.Request{Call: &pb.Request_GetSequence{GetSequence: &pb.GetSequence{Name: strings.Repeat("a", 4<<20-11)}}}

@@ -3,13 +3,11 @@ package api
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -39,11 +37,8 @@ import (
 	"github.com/jaunt/jaunt/internal/webhook"
 )
 
-const (
-	// Prefix starts the path of every operation.
-	Prefix       = "/api/v1"
-	maxBodyBytes = 32 << 20
-)
+// Prefix starts the path of every operation.
+const Prefix = "/api/v1"
 
 type Services struct {
 	Keys      *apikey.Service
@@ -63,6 +58,8 @@ type Services struct {
 	// Door lets calls in, and Trust finds the address that they came from.
 	Door  *door.Door
 	Trust *proxy.Trust
+	// BodyBytes bounds the large request bodies that are in memory at once.
+	BodyBytes int64
 	// Status reports on this process.
 	Status func() Status
 }
@@ -76,6 +73,7 @@ type API struct {
 	// listed holds the operations in the order of the reference.
 	listed  []*huma.Operation
 	outages rarely.Gate
+	bodies  *bodyRoom
 }
 
 // call is an authenticated request.
@@ -84,6 +82,8 @@ type call struct {
 	caller access.Caller
 	query  url.Values
 	body   []byte
+	// freeBody gives the room of a large body back.
+	freeBody func()
 	// status replaces the operation's usual one, if a handler sets it.
 	status int
 }
@@ -99,7 +99,7 @@ func (c *call) Value(key any) any {
 
 // New returns the API of a server whose public address is baseURL.
 func New(services Services, baseURL, version string, log *slog.Logger) *API {
-	a := &API{Services: services, log: log, operations: http.NewServeMux()}
+	a := &API{Services: services, log: log, operations: http.NewServeMux(), bodies: newBodyRoom(services.BodyBytes)}
 	format := huma.Format{
 		// An error may quote bytes that are not UTF-8.
 		Marshal:   func(w io.Writer, v any) error { return json.MarshalWrite(w, v, jsontext.AllowInvalidUTF8(true)) },
@@ -142,7 +142,10 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request, e entry) {
 	e.announce(w)
 	w.Header()["Cache-Control"] = noStore
 	w.Header()["X-Content-Type-Options"] = noSniff
-	c, err := open(r, &e)
+	c, err := a.open(r, &e)
+	if c != nil {
+		defer c.freeBody()
+	}
 	if err != nil {
 		a.problem(err).write(w)
 		return
@@ -152,16 +155,16 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request, e entry) {
 
 var noStore, noSniff = []string{"no-store"}, []string{"nosniff"}
 
-func open(r *http.Request, e *entry) (c *call, err error) {
+func (a *API) open(r *http.Request, e *entry) (c *call, err error) {
 	if e.refusal != nil {
 		return nil, e.refusal
 	}
-	c = &call{Context: r.Context(), caller: e.caller}
+	c = &call{Context: r.Context(), caller: e.caller, freeBody: func() {}}
 	if c.query, err = parseQuery(r.URL.RawQuery); err != nil {
 		return nil, err
 	}
-	if c.body, err = readBody(r); err != nil {
-		return nil, err
+	if err = a.bodies.read(r, c); err != nil {
+		return c, err
 	}
 	if keys := r.Header["Idempotency-Key"]; len(keys) > 0 && r.Method == http.MethodPost {
 		c.Context, err = receipt.With(c.Context, e.secret, keys[0], r.URL.RequestURI(), c.body)
@@ -189,32 +192,6 @@ func parseQuery(raw string) (url.Values, error) {
 // ifGiven tells a parameter that is empty or 0 from one that is absent.
 func ifGiven[T any](c *call, parameter string, value T) optional.Value[T] {
 	return optional.Value[T]{Given: c.query.Has(parameter), Value: value}
-}
-
-func readBody(r *http.Request) (body []byte, err error) {
-	tooLarge := func() error {
-		return fault.New(fault.TooLarge, "body_too_large", "the body is larger than the limit of 32 MiB")
-	}
-	switch {
-	case r.ContentLength == 0:
-		return nil, nil
-	case r.ContentLength > maxBodyBytes:
-		return nil, tooLarge()
-	case r.ContentLength > 0 && r.ContentLength <= 1<<20:
-		body = make([]byte, r.ContentLength)
-		_, err = io.ReadFull(r.Body, body)
-	default:
-		body, err = io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
-	}
-	switch {
-	case len(body) > maxBodyBytes:
-		return nil, tooLarge()
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, fault.New(fault.Unreadable, "body_too_slow", "the body arrived too slowly")
-	case err != nil:
-		return nil, fault.New(fault.Unreadable, "unreadable_body", "the body cannot be read: "+err.Error())
-	}
-	return body, nil
 }
 
 func (a *API) noSuchOperation(w http.ResponseWriter, r *http.Request) {

@@ -71,8 +71,8 @@ func (d *Door) Pace(from netip.Addr, caller access.Caller) (verdict throttle.Ver
 		return verdict, nil
 	}
 	now := time.Now()
-	// The key goes first, so that one which is over its limit does not use up that of its neighbours.
-	if caller.KeyID != 0 {
+	// A call that one limit refuses must not use up the other.
+	if caller.KeyID != 0 && d.PerAddress.Wait(throttle.Address(from), now) == 0 {
 		if verdict = d.PerKey.Take(throttle.ID(caller.KeyID), now); verdict.Refused {
 			return verdict, tooFast("key", d.PerKey, now.Add(verdict.Reset))
 		}

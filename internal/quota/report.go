@@ -81,6 +81,9 @@ func (s *Service) linksUsed(ctx context.Context, holder Holder, today Day) (map[
 		return nil, err
 	}
 	if counting.Recounts == 0 {
+		asker := &s.askers[holder.ID%int64(len(s.askers))]
+		asker.Lock()
+		defer asker.Unlock()
 		return used, s.scan(ctx, func() (err error) {
 			used[Links], used[LinksPerDay], err = s.store.CountLinks(ctx, holder, today)
 			return err

@@ -38,6 +38,8 @@ type Service struct {
 
 	// scanning lets one read of all links run at a time.
 	scanning chan struct{}
+	// askers keeps the calls about one holder from queueing for it ahead of all others.
+	askers [61]sync.Mutex
 	// recountAt is in Unix seconds, or 0 if no recount is due.
 	recountAt atomic.Int64
 	leases    sync.Map

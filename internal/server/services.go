@@ -74,6 +74,7 @@ func (s *Server) buildServices(context.Context) error {
 		Links:     links,
 		Jobs:      link.NewJobs(links, s.store, s.log),
 		Status:    s.status,
+		BodyBytes: s.budget.bodies,
 	}
 	return nil
 }

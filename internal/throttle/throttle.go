@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/jaunt/jaunt/internal/proxy"
 )
 
 const (
@@ -35,6 +37,7 @@ func Text(text string) Key { return Key(maphash.String(seed, text) | 1<<63) }
 
 // Address is the same for a whole IPv6 /64, which one household has.
 func Address(address netip.Addr) Key {
+	address = proxy.Untranslated(address)
 	octets := address.As16()
 	if address.Unmap().Is6() {
 		clear(octets[8:])

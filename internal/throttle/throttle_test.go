@@ -96,3 +96,10 @@ func BenchmarkBlocked(b *testing.B) {
 		s.Note(visitor.Next(), now)
 	}
 }
+
+func TestTranslatedAddressesCountApart(t *testing.T) {
+	key := func(written string) Key { return Address(netip.MustParseAddr(written)) }
+	if one := key("64:ff9b::203.0.113.9"); one != key("203.0.113.9") || one == key("64:ff9b::198.51.100.7") {
+		t.Error("NAT64 addresses do not count as the IPv4 ones that they hold")
+	}
+}
