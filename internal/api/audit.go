@@ -59,8 +59,10 @@ func (a *API) searchAudit(c *call, f *AuditFilters) (*audit.Search, error) {
 	if err != nil {
 		return nil, err
 	}
+	actor := ifGiven(c, "actor", f.Actor)
+	actor.Given = c.query.Get("actor") != ""
 	return a.Audit.Open(c, c.caller, audit.Query{
-		Space: spaceRef(f.Space), Actor: ifGiven(c, "actor", f.Actor), Kind: f.Kind, SubjectID: f.Subject, From: from, To: to,
+		Space: spaceRef(f.Space), Actor: actor, Kind: f.Kind, SubjectID: f.Subject, From: from, To: to,
 	})
 }
 

@@ -155,6 +155,14 @@ func TestWebhookLimits(t *testing.T) {
 			equal(t, "calls", len(r.calls), 1001)
 			s.Call(t, "DELETE "+r.path(), "").Has(t, 204)
 		})
+		t.Run("a change to the blocklist says what it does", func(t *testing.T) {
+			r := newReceiver(t, s, 200, `"events": ["blocklist.*"], "all_spaces": true`)
+			s.Call(t, "POST /blocklist", `{"host": "ok.example", "action": "allow"}`).Has(t, 201)
+			awaitRead(t, s, r.path()+"/deliveries?status=delivered", func(p client.Page[client.Delivery]) bool {
+				return len(p.Items) == 1 && strings.Contains(string(p.Items[0].Payload), `"allow host ok.example"`)
+			})
+			s.Call(t, "DELETE "+r.path(), "").Has(t, 204)
+		})
 		t.Run("a space has ten", func(t *testing.T) {
 			answers := apitest.Together(15, func(int) apitest.Answer { return s.Call(t, "POST /webhooks", "{"+pausedHook+"}") })
 			equal(t, "statuses", statusesOf(answers), map[int]int{201: 10, 409: 5})

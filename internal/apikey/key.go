@@ -41,7 +41,7 @@ func Hash(secret string) string {
 }
 
 func (k *Key) Change(kind change.Kind, actor int64) change.Change {
-	return change.Change{Kind: kind, ID: k.ID, SpaceID: k.SpaceID, Actor: actor, Names: []string{k.Hash}}
+	return change.Change{Kind: kind, ID: k.ID, SpaceID: k.SpaceID, AccountID: k.AccountID, Actor: actor, Names: []string{k.Hash}}
 }
 
 type Service struct {

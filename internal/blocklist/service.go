@@ -120,7 +120,8 @@ func record(tx Tx, ledger Ledger, kind change.Kind, e *Entry, caller access.Call
 	}
 	ledger.Turn++
 	tx.PutBlocklistLedger(ledger)
-	tx.Record(change.Change{Kind: kind, ID: e.ID, Turn: ledger.Turn, Actor: caller.AccountID, Names: []string{e.Value}, State: string(state)})
+	name := fmt.Sprintf("%s %s %s", e.Action, e.Kind, e.Value)
+	tx.Record(change.Change{Kind: kind, ID: e.ID, Turn: ledger.Turn, Actor: caller.AccountID, Names: []string{name}, State: string(state)})
 	return nil
 }
 

@@ -140,7 +140,7 @@ func (s *Store) PendingDeliveries(ctx context.Context, webhookID int64, limit in
 	return selectRows(ctx, s.engine, deliveryRows, "WHERE webhook_id = ? AND due_at > 0 ORDER BY due_at, number LIMIT ?", webhookID, limit)
 }
 
-func (s *Store) FinishedDeliveries(ctx context.Context, webhookID int64, skip, limit int) ([]int64, error) {
-	return s.numbers(ctx, "SELECT number FROM webhook_deliveries WHERE webhook_id = ? AND due_at = 0 ORDER BY number DESC LIMIT ? OFFSET ?",
-		webhookID, limit, skip)
+func (s *Store) FinishedDeliveries(ctx context.Context, webhookID int64, state webhook.State, skip, limit int) ([]int64, error) {
+	return s.numbers(ctx, "SELECT number FROM webhook_deliveries WHERE webhook_id = ? AND due_at = 0 AND state = ? ORDER BY number DESC LIMIT ? OFFSET ?",
+		webhookID, string(state), limit, skip)
 }

@@ -110,14 +110,15 @@ func (s *Service) Clicked(batch *click.Batch) {
 				b.byWebhook[id] = g
 				raise(b.begun)
 			}
-			if b.count == maxGathered || len(g.clicks) == maxGatheredForWebhook {
+			// A busy space must not cost a quiet one its clicks.
+			if kept == nil && b.count >= maxGathered && len(g.clicks) >= clicksPerBatch || len(g.clicks) == maxGatheredForWebhook {
 				g.dropped++
 				continue
 			}
 			if kept == nil {
-				kept = &gatheredClick{Click: row.Click(batch.Texts), spaceID: row.SpaceID}
+				kept, b.count = &gatheredClick{Click: row.Click(batch.Texts), spaceID: row.SpaceID}, b.count+1
 			}
-			if g.clicks, b.count = append(g.clicks, kept), b.count+1; len(g.clicks) == manyClicks {
+			if g.clicks = append(g.clicks, kept); len(g.clicks) == manyClicks {
 				raise(b.filling)
 			}
 		}

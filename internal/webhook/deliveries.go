@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/fault"
@@ -63,6 +64,8 @@ func (s *Service) queueOne(ctx context.Context, caller access.Caller, id int64, 
 			if queued, room = w.enqueue(tx, m, stamp.Now()); !room {
 				return fault.New(fault.Conflict, "webhook_queue_full", fmt.Sprintf("the webhook's queue is at its limit of %d MiB", maxQueuedBytes>>20))
 			}
+			// Whoever asks has probably mended the receiver.
+			w.Queue.RestUntil = time.Time{}
 			tx.PutWebhook(*w)
 			return nil
 		})

@@ -60,3 +60,12 @@ func TestAFullQueueCountsWhatItDrops(t *testing.T) {
 		t.Errorf("%d deliveries, and %+v", tx.deliveries, q)
 	}
 }
+
+func TestOnlyAReceiverInTroubleGetsARest(t *testing.T) {
+	for status, rests := range map[int]bool{0: true, 302: true, 400: false, 408: true, 422: false, 429: true, 503: true} {
+		var q Queue
+		if q.note(outcome{Attempt: Attempt{At: time.Now(), Status: status}}); q.RestUntil.IsZero() == rests {
+			t.Errorf("after %d it rests until %v", status, q.RestUntil)
+		}
+	}
+}

@@ -51,7 +51,10 @@ func (q *Queue) note(o outcome) (hopeless bool) {
 		return false
 	}
 	q.FailingSince = earlier(q.FailingSince, o.At)
-	q.RestUntil = o.endedAt().Add(max(o.wait, min(time.Second<<min(q.Failures, 16), longestRest)))
+	// A receiver that refuses one event is up, and may take the next.
+	if o.Status/100 != 4 || o.Status == http.StatusRequestTimeout || o.Status == http.StatusTooManyRequests {
+		q.RestUntil = o.endedAt().Add(max(o.wait, min(time.Second<<min(q.Failures, 16), longestRest)))
+	}
 	q.Failures++
 	return o.Status == http.StatusGone || q.Failures >= hopelessFailures && o.At.Sub(q.FailingSince) >= hopelessAfter
 }

@@ -153,7 +153,7 @@ type Store interface {
 	// PendingDeliveries come in the order in which they are due.
 	PendingDeliveries(ctx context.Context, webhookID int64, limit int) ([]Delivery, error)
 	// FinishedDeliveries returns their numbers, newest first, after skipping some.
-	FinishedDeliveries(ctx context.Context, webhookID int64, skip, limit int) ([]int64, error)
+	FinishedDeliveries(ctx context.Context, webhookID int64, state State, skip, limit int) ([]int64, error)
 	ClickedLinks(ctx context.Context, ids []int64, found func(*link.Link)) error
 }
 

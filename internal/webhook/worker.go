@@ -1,8 +1,10 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/change"
@@ -13,7 +15,7 @@ const (
 	// A turn starts no call after turnFor, so it ends well within its lease.
 	turnFor, leaseFor = 10 * time.Second, time.Minute
 	deliveriesPerTurn = 64
-	// logged is the number of finished deliveries that a webhook keeps.
+	// logged is how many delivered deliveries a webhook keeps, and how many failed ones.
 	logged         = 1000
 	removalsAtOnce = 256
 )
@@ -62,7 +64,16 @@ func (s *Service) serve(ctx context.Context, id int64) error {
 	if err := s.Store.WriteWebhooks(lasting, t.settle); err != nil {
 		return err
 	}
-	old, err := s.Store.FinishedDeliveries(ctx, id, logged, removalsAtOnce)
+	return cmp.Or(s.trimLog(ctx, &t, Delivered), s.trimLog(ctx, &t, Failed))
+}
+
+// trimLog goes by state, since a delivery takes days to fail, and later successes must not push it out.
+func (s *Service) trimLog(ctx context.Context, t *turn, state State) error {
+	if !slices.ContainsFunc(t.tried, func(d Delivery) bool { return d.State == state }) {
+		return nil
+	}
+	id := t.leased.ID
+	old, err := s.Store.FinishedDeliveries(ctx, id, state, logged, removalsAtOnce)
 	if err != nil || len(old) == 0 {
 		return err
 	}
