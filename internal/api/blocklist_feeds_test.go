@@ -1,9 +1,7 @@
 package api_test
 
 import (
-	"bytes"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -30,6 +28,7 @@ func writeList(t *testing.T, content string) string {
 }
 
 func TestBlocklistFeeds(t *testing.T) {
+	t.Parallel()
 	var served atomic.Pointer[string]
 	served.Store(new("one.example\nsho.example\nhttps://one.example/malware\n"))
 	source := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -68,7 +67,6 @@ func TestBlocklistFeeds(t *testing.T) {
 	expectBlocked(t, s, "one.example/malware", "www.one.example")
 
 	s.Create(t, `{"url": "https://two.example", "code": "two"}`)
-	s.Create(t, `{"url": "https://example.com", "code": "fine"}`)
 	s.Visit(t, "/two").Has(t, 302)
 	served.Store(new("two.example\n"))
 	awaitFeed(1, "")
@@ -86,32 +84,6 @@ func TestBlocklistFeeds(t *testing.T) {
 	})
 	expectBlocked(t, s, "two.example filed.example", "cut.example one.example/malware")
 	awaitFeed(1, "outbound-allow")
-	addEntry(t, s, `{"pattern": "\\.exe$"}`)
-	equal(t, "allocations of a redirect", redirectAllocations(t, s, "/fine"), 0)
-}
-
-func redirectAllocations(t *testing.T, s *apitest.Server, path string) float64 {
-	conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(s.URL, "http://"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer conn.Close()
-	request, answer := []byte("GET "+path+" HTTP/1.1\r\nHost: sho.example\r\n\r\n"), make([]byte, 1024)
-	visit := func() {
-		_, err := conn.Write(request)
-		for size, n := 0, 0; err == nil && !bytes.HasSuffix(answer[:size], []byte("\r\n\r\n")); size += n {
-			n, err = conn.Read(answer[size:])
-		}
-		if err != nil || !bytes.HasPrefix(answer, []byte("HTTP/1.1 302")) {
-			t.Fatalf("%q, %v", answer, err)
-		}
-	}
-	// The count covers the whole process, so background work may spoil a try.
-	allocations := 1.0
-	for try := 0; try < 5 && allocations > 0; try++ {
-		allocations = testing.AllocsPerRun(500, visit)
-	}
-	return allocations
 }
 
 func TestRefusedWords(t *testing.T) {

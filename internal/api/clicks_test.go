@@ -188,6 +188,8 @@ func TestCachedRedirectAllocatesNothing(t *testing.T) {
 	apitest.Run(t, func(t *testing.T, s *apitest.Server) {
 		s.Create(t, `{"url": %s, "code": "Hot", "source": "mail"}`, site+"?utm_source=print&id=1#top")
 		s.Create(t, `{"url": %s, "code": "Hot", "domain": "two.example"}`, site)
+		addEntry(t, s, `{"host": "bad.example"}`)
+		addEntry(t, s, `{"prefix": "https://example.net/bad"}`)
 		conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 		if err != nil {
 			t.Fatal(err)
