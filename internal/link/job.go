@@ -184,7 +184,12 @@ func (j *Jobs) clean(ctx context.Context, t *Task) (err error) {
 }
 
 func (j *Jobs) Get(ctx context.Context, caller access.Caller, id int64) (Job, error) {
-	return j.find(ctx, caller, id, access.Viewer)
+	job, err := j.find(ctx, caller, id, access.Viewer)
+	if err == nil && job.State == JobDone && time.Since(job.UpdatedAt) < time.Minute {
+		// A commit can be read a moment before the caches hear of it. An empty write waits for that.
+		_ = j.store.WriteJobs(ctx, nil, func(JobTx) error { return nil })
+	}
+	return job, err
 }
 
 func (j *Jobs) find(ctx context.Context, caller access.Caller, id int64, need access.Role) (Job, error) {
