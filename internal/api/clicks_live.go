@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/stats"
 )
@@ -65,7 +66,7 @@ func (a *API) followClicks(c *call, q *liveQuery) (stream, error) {
 
 // gather checks the key afresh, since it may have been revoked while the stream ran.
 func (a *API) gather(ctx context.Context, authorization string, live *stats.Live, events *bytes.Buffer) error {
-	caller, err := a.Keys.Authenticate(ctx, bearerKey(authorization))
+	caller, err := a.Keys.Authenticate(ctx, access.BearerKey(authorization))
 	if err != nil {
 		return err
 	}

@@ -25,16 +25,9 @@ type entry struct {
 	refusal error
 }
 
-func bearerKey(authorization string) string {
-	if scheme, secret, _ := strings.Cut(authorization, " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(secret)
-	}
-	return ""
-}
-
 // enter counts the request, so it is called once for each. A free one costs no quota.
 func (a *API) enter(ctx context.Context, from netip.Addr, authorization string, free bool) (e entry) {
-	if e.secret = bearerKey(authorization); e.secret == "" {
+	if e.secret = access.BearerKey(authorization); e.secret == "" {
 		return entry{refusal: errMissingKey}
 	}
 	switch e.caller, e.refusal = a.Door.Authenticate(ctx, from, apikey.Hash(e.secret)); {

@@ -46,7 +46,7 @@ func (a *API) listRevisions(c *call, q *historyQuery) (Page[Revision], error) {
 	}), err
 }
 
-func (a *API) restoreLink(c *call, at *linkAddress, body *Restoration) (Link, error) {
+func (a *API) restoreLink(c *call, at *LinkAddress, body *Restoration) (Link, error) {
 	view, err := a.Links.Restore(c, c.caller, at.address(), body.Revision)
 	return linkOf(&view), err
 }

@@ -7,14 +7,12 @@ import (
 )
 
 // LinkAddress is exported because huma reads only such embedded types.
-type LinkAddress = linkAddress
-
-type linkAddress struct {
+type LinkAddress struct {
 	Code   string `path:"code" example:"spring" doc:"The code or an alias, percent-encoded."`
 	Domain string `query:"domain" doc:"The link's domain, if it is not the default one."`
 }
 
-func (p *linkAddress) address() link.Address { return link.Address{Domain: p.Domain, Code: p.Code} }
+func (p *LinkAddress) address() link.Address { return link.Address{Domain: p.Domain, Code: p.Code} }
 
 type linkQuery struct {
 	Q          string `query:"q" doc:"Words that must all occur, in any case, in the code, URL, title, description, tags or external ID. A long search may give a short page with a next_cursor."`
@@ -94,12 +92,12 @@ func (a *API) listLinks(c *call, q *linkQuery) (Page[Link], error) {
 	return pageOf(found, linkOf), err
 }
 
-func (a *API) getLink(c *call, at *linkAddress) (Link, error) {
+func (a *API) getLink(c *call, at *LinkAddress) (Link, error) {
 	view, err := a.Links.Get(c, c.caller, at.address())
 	return linkOf(&view), err
 }
 
-func (a *API) editLink(c *call, at *linkAddress, patch *LinkPatch) (Link, error) {
+func (a *API) editLink(c *call, at *LinkAddress, patch *LinkPatch) (Link, error) {
 	fields, err := patch.fields()
 	if err != nil {
 		return Link{}, err
@@ -108,6 +106,6 @@ func (a *API) editLink(c *call, at *linkAddress, patch *LinkPatch) (Link, error)
 	return linkOf(&view), err
 }
 
-func (a *API) deleteLink(c *call, at *linkAddress) (none, error) {
+func (a *API) deleteLink(c *call, at *LinkAddress) (none, error) {
 	return none{}, a.Links.Delete(c, c.caller, at.address())
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"os"
+	"io"
 	"path/filepath"
 	"strings"
 
@@ -106,12 +106,6 @@ func (p *Program) exportAuditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if path == "" {
-			return c.api.ExportAudit(c, c.Stdout, q, format)
-		}
-		if err := replaceFile(path, func(file *os.File) error { return c.api.ExportAudit(c, file, q, format) }); err != nil {
-			return err
-		}
-		return done(c, map[string]string{"file": path}, "Wrote %s", path)
+		return c.export(path, func(out io.Writer) error { return c.api.ExportAudit(c, out, q, format) })
 	})
 }

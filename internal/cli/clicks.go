@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -119,36 +120,9 @@ func (p *Program) exportClicksCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if path == "" {
-			return c.api.ExportClicks(c, c.Stdout, query, format)
-		}
-		if err := replaceFile(path, func(file *os.File) error { return c.api.ExportClicks(c, file, query, format) }); err != nil {
-			return err
-		}
-		return done(c, map[string]string{"file": path}, "Wrote %s", path)
+		return c.export(path, func(out io.Writer) error { return c.api.ExportClicks(c, out, query, format) })
 	}).ValidArgsFunction = s.completeCodes
 	return command
-}
-
-// replaceFile leaves no part of a file behind when it fails, and an older one whole.
-func replaceFile(path string, write func(*os.File) error) error {
-	if old, err := os.Lstat(path); err == nil && !old.Mode().IsRegular() {
-		// A device, a pipe or a link is written through, not replaced.
-		file, err := os.Create(path)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(file), file.Close())
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(write(draft), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }
 
 func (p *Program) followClicksCommand() *cobra.Command {

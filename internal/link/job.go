@@ -134,24 +134,13 @@ func (j *Jobs) Start(ctx context.Context, caller access.Caller, space access.Spa
 					fmt.Sprintf("the space has %d jobs that are running or paused, which is the limit", maxUnfinishedJobs))
 			}
 			now := stamp.Now()
-			job = Job{ID: nextJobID(tx, now), SpaceID: spaceID, State: JobRunning, CreatedAt: now, UpdatedAt: now, Task: task}
+			job = Job{ID: sequence.NextIn(tx, jobSequence), SpaceID: spaceID, State: JobRunning, CreatedAt: now, UpdatedAt: now, Task: task}
 			tx.PutJob(job)
 			return nil
 		})
 	})
 	j.nudge()
 	return job, err
-}
-
-// nextJobID leases no segment: jobs are rare, and those of a space run in the order of their IDs.
-func nextJobID(tx JobTx, now time.Time) int64 {
-	numbers, found := tx.Sequence(jobSequence)
-	if !found {
-		numbers = sequence.Sequence{Name: jobSequence, Start: 1, Step: 1, Next: 1, CreatedAt: now}
-	}
-	numbers.Next++
-	tx.PutSequence(numbers)
-	return numbers.Next - 1
 }
 
 func (j *Jobs) clean(ctx context.Context, t *Task) (err error) {

@@ -1,7 +1,6 @@
 package redirect
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net/http"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/listener"
@@ -27,7 +27,7 @@ type Gates struct {
 // admit reports whether the visitor gets the destination of a guarded link, and otherwise answers.
 func (h *Handler) admit(v *visit, resp *listener.Response) bool {
 	smart := v.route.Smart
-	ctx, key := context.Background(), bearerKey(v.Authorization)
+	ctx, key := context.Background(), access.BearerKey(string(v.Authorization))
 	// Mail scanners look like people, but press no buttons.
 	asks := smart.PasswordHash != "" || smart.MaxClicks == 1 || smart.Private && key == ""
 	if v.posted != nil {
@@ -57,13 +57,6 @@ func (h *Handler) admit(v *visit, resp *listener.Response) bool {
 	return (!smart.Private || h.checkMember(ctx, v, key, resp)) &&
 		(smart.PasswordHash == "" || h.checkPassword(ctx, v, resp)) &&
 		(smart.MaxClicks == 0 || h.spend(ctx, v, resp))
-}
-
-func bearerKey(header []byte) string {
-	if scheme, key, _ := bytes.Cut(header, []byte(" ")); bytes.EqualFold(scheme, []byte("Bearer")) {
-		return string(bytes.TrimSpace(key))
-	}
-	return ""
 }
 
 func (h *Handler) checkMember(ctx context.Context, v *visit, key string, resp *listener.Response) bool {

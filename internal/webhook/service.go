@@ -167,22 +167,11 @@ func (s *Service) Create(ctx context.Context, caller access.Caller, ref access.S
 			}
 			tx.PutWebhookCount(draft.SpaceID, count+1)
 			created = draft
-			created.ID = nextID(tx)
+			created.ID = sequence.NextIn(tx, idSequence)
 			return created.save(tx, change.WebhookCreated, caller.AccountID, nil)
 		})
 	})
 	return created, err
-}
-
-// nextID leases no segment, since webhooks are rare.
-func nextID(tx Tx) int64 {
-	numbers, found := tx.Sequence(idSequence)
-	if !found {
-		numbers = sequence.Sequence{Name: idSequence, Start: 1, Step: 1, Next: 1, CreatedAt: stamp.Now()}
-	}
-	numbers.Next++
-	tx.PutSequence(numbers)
-	return numbers.Next - 1
 }
 
 // List gives a space's webhooks to its owners. Without a space, it gives an administrator all.
