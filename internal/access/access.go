@@ -57,6 +57,8 @@ type Caller struct {
 	Scope   Scope
 	// ExpiresAt is zero for never.
 	ExpiresAt time.Time
+	// Anonymous marks a visitor without an account, for whom Jaunt acts in the space of anonymous links.
+	Anonymous bool
 }
 
 // Is reports whether the caller speaks for the account as a whole.

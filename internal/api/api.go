@@ -110,6 +110,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 		Formats: map[string]huma.Format{"application/json": format, "json": format},
 	})
 	a.routeLinks()
+	a.routeAnonymous()
 	a.routeHistory()
 	a.routeExplain()
 	a.routeQR()
@@ -122,12 +123,15 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeKeys()
 	a.routeAccounts()
 	a.routeIdentities()
+	a.routeSignIn()
+	a.routeErasure()
 	a.routeSequences()
 	a.routeNames()
 	a.routeWebhooks()
 	a.routeAudit()
 	a.routeQuotas()
 	a.routeBlocklist()
+	a.routeReview()
 	a.routeStatus()
 	a.operations.HandleFunc("/", a.noSuchOperation)
 	return a
@@ -135,7 +139,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 
 // ServeHTTP lets no request reach an operation without a valid key.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	a.serve(w, r, a.enter(r.Context(), a.addressOf(r), r.Header.Get("Authorization"), r.URL.Path == ownQuotasPath))
+	a.serve(w, r, a.enter(r.Context(), a.Trust.AddressOf(r), r.Header.Get("Authorization"), r.URL.Path == ownQuotasPath))
 }
 
 func (a *API) serve(w http.ResponseWriter, r *http.Request, e entry) {

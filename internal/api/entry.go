@@ -5,13 +5,11 @@ import (
 	"net/http"
 	"net/netip"
 	"strconv"
-	"strings"
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/listener"
-	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/throttle"
 )
 
@@ -56,20 +54,4 @@ func (e *entry) announce(w http.ResponseWriter) {
 	for _, f := range e.rateFields() {
 		w.Header()[f.Name] = []string{f.Value}
 	}
-}
-
-// addressOf reads repeated headers as the listener's strict reader does.
-func (a *API) addressOf(r *http.Request) netip.Addr {
-	joined := func(name string) []byte { return []byte(strings.Join(r.Header[name], ",")) }
-	last := func(name string) []byte {
-		if lines := r.Header[name]; len(lines) > 0 {
-			return []byte(lines[len(lines)-1])
-		}
-		return nil
-	}
-	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // A connection that is not IP has the zero address.
-	address, _ := a.Trust.Visitor(peer.Addr(), proxy.Headers{
-		ForwardedFor: joined("X-Forwarded-For"), Forwarded: joined("Forwarded"), RealIP: last("X-Real-Ip"), CloudflareIP: last("Cf-Connecting-Ip"),
-	})
-	return address
 }

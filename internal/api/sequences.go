@@ -83,9 +83,9 @@ func (a *API) Leaf(w http.ResponseWriter, r *http.Request) {
 func (a *API) leafID(w http.ResponseWriter, r *http.Request) ([]int64, error) {
 	e, name := entry{caller: a.Sequences.Anyone()}, r.PathValue("name")
 	if e.caller.Scope.Sequences.Cover(name) {
-		e.rate, e.refusal = a.Door.Pace(a.addressOf(r), e.caller)
+		e.rate, e.refusal = a.Door.Pace(a.Trust.AddressOf(r), e.caller)
 	} else {
-		e = a.enter(r.Context(), a.addressOf(r), r.Header.Get("Authorization"), false)
+		e = a.enter(r.Context(), a.Trust.AddressOf(r), r.Header.Get("Authorization"), false)
 	}
 	if e.announce(w); e.refusal != nil {
 		return nil, e.refusal

@@ -55,6 +55,9 @@ type Settings struct {
 	Screening
 	Limits
 	Events
+	SignIn
+	Review
+	Anonymous
 }
 
 // setting is a flag, a variable and a TOML key at once.
@@ -74,7 +77,7 @@ type setting struct {
 }
 
 var table = slices.Concat(basicSettings, httpsSettings, analyticsSettings, outboundSettings,
-	screeningSettings, limitsSettings, eventsSettings)
+	screeningSettings, limitsSettings, eventsSettings, signInSettings, reviewSettings, anonymousSettings)
 
 var basicSettings = []setting{
 	{name: "listen", preset: "127.0.0.1:8080", help: "`HOST:PORT` to listen on",

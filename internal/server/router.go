@@ -11,6 +11,7 @@ import (
 	"github.com/jaunt/jaunt/internal/code"
 	"github.com/jaunt/jaunt/internal/redirect"
 	"github.com/jaunt/jaunt/internal/version"
+	"github.com/jaunt/jaunt/internal/web"
 )
 
 const referencePath = "/-/docs"
@@ -44,6 +45,7 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 			api.NotFound(w, r)
 		}
 	})
+	own.Handle("/-/", web.New(s.pages, s.baseURL, s.services.Trust, s.log))
 	own.HandleFunc("/", api.NotFound)
 
 	belowBase := http.StripPrefix(strings.TrimSuffix("/"+s.domains.Default().Prefix, "/"), own)

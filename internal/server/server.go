@@ -60,6 +60,7 @@ func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Se
 	for _, step := range []func(context.Context) error{
 		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openCaches, s.openWebhooks, s.openDomains, s.openClicks,
 		s.buildServices, s.startAnalytics, s.buildVisitors, s.startMisses, s.startBlocklist, s.startCheckups, s.startQuotas, s.startEvents,
+		s.startSignIn, s.startReview, s.startAnonymous, s.startErasure,
 		s.startJobs, s.serveRPC, s.orderCertificates, s.serve, s.endStreamsFirst,
 	} {
 		if err := step(ctx); err != nil {

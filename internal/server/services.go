@@ -21,11 +21,13 @@ import (
 	"github.com/jaunt/jaunt/internal/redirect"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/space"
+	"github.com/jaunt/jaunt/internal/web"
 )
 
 type serviceParts struct {
 	services api.Services
 	visitors *redirect.Handler
+	pages    web.Services
 }
 
 // openCaches subscribes each cache before it reads anything, so that no change falls in between.

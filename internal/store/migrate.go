@@ -11,7 +11,7 @@ import (
 )
 
 // migrations lists each version's statements, from version 1. A released one never changes.
-var migrations = []func(*dialect) []string{firstTables, secondTables, thirdTables}
+var migrations = []func(*dialect) []string{firstTables, secondTables, thirdTables, fourthTables}
 
 func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 	lock, err := e.writes.Conn(ctx)

@@ -1,0 +1,5 @@
+package config
+
+type Anonymous struct{}
+
+var anonymousSettings = []setting{}

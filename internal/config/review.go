@@ -1,0 +1,5 @@
+package config
+
+type Review struct{}
+
+var reviewSettings = []setting{}

@@ -1,0 +1,5 @@
+package config
+
+type SignIn struct{}
+
+var signInSettings = []setting{}

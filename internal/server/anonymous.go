@@ -1,0 +1,5 @@
+package server
+
+import "context"
+
+func (s *Server) startAnonymous(context.Context) error { return nil }

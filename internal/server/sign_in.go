@@ -1,0 +1,5 @@
+package server
+
+import "context"
+
+func (s *Server) startSignIn(context.Context) error { return nil }

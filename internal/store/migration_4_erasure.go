@@ -1,0 +1,3 @@
+package store
+
+func erasureTables() []tableSchema { return nil }

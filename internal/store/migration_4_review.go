@@ -1,0 +1,3 @@
+package store
+
+func reviewTables() []tableSchema { return nil }

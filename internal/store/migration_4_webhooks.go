@@ -1,0 +1,3 @@
+package store
+
+func webhookSecretTables() []tableSchema { return nil }

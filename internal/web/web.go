@@ -1,0 +1,70 @@
+// Package web serves Jaunt's own pages below /-/. They are plain forms, and only translate: rules live in the services.
+package web
+
+import (
+	"log/slog"
+	"net/http"
+	"net/url"
+
+	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/proxy"
+)
+
+const maxFormBytes = 64 << 10
+
+var (
+	errNoPage    = fault.New(fault.NotFound, "no_such_path", "there is no such page")
+	errCrossSite = fault.New(fault.Forbidden, "cross_site", "the form was sent from another site")
+)
+
+type Services struct {
+}
+
+type Site struct {
+	Services
+	// basePath is that of the base URL, without a final slash.
+	basePath string
+	trust    *proxy.Trust
+	log      *slog.Logger
+	mux      *http.ServeMux
+	origins  *http.CrossOriginProtection
+}
+
+func New(services Services, baseURL string, trust *proxy.Trust, log *slog.Logger) *Site {
+	base, _ := url.Parse(baseURL) // The settings have checked it.
+	s := &Site{
+		Services: services, basePath: base.EscapedPath(), trust: trust, log: log,
+		mux: http.NewServeMux(), origins: proxy.SameOrigin(baseURL),
+	}
+	s.mux.HandleFunc("GET /-/assets/{name}", s.asset)
+	s.routeSignIn()
+
+	s.routeReview()
+
+	s.routeAnonymous()
+	s.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { s.refuse(w, errNoPage) })
+	return s
+}
+
+// ServeHTTP lets no form from another site through, and has r.PostForm ready for the handlers.
+func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if s.origins.Check(r) != nil {
+		s.refuse(w, errCrossSite)
+		return
+	}
+	if r.Method == http.MethodPost {
+		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+		if r.ParseForm() != nil {
+			s.refuse(w, fault.New(fault.Unreadable, "unreadable_form", "the form cannot be read, or is larger than 64 KiB"))
+			return
+		}
+	}
+	s.mux.ServeHTTP(w, r)
+}
+
+// goTo sends the browser on to a path such as /-/sign-in.
+func (s *Site) goTo(w http.ResponseWriter, path string) {
+	w.Header().Set("Location", s.basePath+path)
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(http.StatusSeeOther)
+}
