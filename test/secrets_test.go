@@ -22,7 +22,11 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 		t.Fatalf("got %d %s", status, body)
 	}
 
-	secrets := []string{server.Key, made.Key, "jaunt_akeythatwasmistypedbyaletter", password}
+	reset, err := process.Call[struct{ URL string }](server.Client, process.Request{Method: http.MethodPost, Path: "/accounts/10000/resets", Body: struct{}{}})
+	check(t, err)
+	_, token, _ := strings.Cut(reset.URL, "token=")
+
+	secrets := []string{server.Key, made.Key, "jaunt_akeythatwasmistypedbyaletter", password, token}
 	for _, secret := range secrets {
 		for _, route := range []string{"GET /links?key=S", "GET /links?q=%zzS", "GET /links/S", "GET /spaces/S", "DELETE /keys/S", "GET /S"} {
 			route = strings.ReplaceAll(route, "S", secret)
@@ -46,6 +50,11 @@ func TestNoSecretReachesTheLog(t *testing.T) {
 			fmt.Sprintf("POST /guarded HTTP/1.1\r\nHost: sho.example\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: %d\r\n\r\n%s", len(form), form),
 		} {
 			sendRaw(t, server, strings.NewReader(strings.ReplaceAll(request, "$S", secret)))
+		}
+		for _, page := range []string{"reset", "sign-in", "sign-in/code", "join", "forgot", "security", "oidc"} {
+			form := strings.ReplaceAll("username=$S&password=$S&token=$S&code=$S&current=$S", "$S", secret)
+			sendRaw(t, server, strings.NewReader(fmt.Sprintf("POST /-/%s HTTP/1.1\r\nHost: sho.example\r\nCookie: jaunt_session=%s\r\n"+
+				"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: %d\r\n\r\n%s", page, secret, len(form), form)))
 		}
 		sendFrames(t, server, secret, strings.NewReader(secret))
 	}

@@ -32,6 +32,7 @@ import (
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/receipt"
 	"github.com/jaunt/jaunt/internal/sequence"
+	"github.com/jaunt/jaunt/internal/signin"
 	"github.com/jaunt/jaunt/internal/space"
 	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/webhook"
@@ -55,6 +56,7 @@ type Services struct {
 	Quotas    *quota.Service
 	Audit     *audit.Service
 	Webhooks  *webhook.Service
+	SignIn    *signin.Service
 	// Door lets calls in, and Trust finds the address that they came from.
 	Door  *door.Door
 	Trust *proxy.Trust
@@ -74,6 +76,7 @@ type API struct {
 	listed  []*huma.Operation
 	outages rarely.Gate
 	bodies  *bodyRoom
+	origins *http.CrossOriginProtection
 }
 
 // call is an authenticated request.
@@ -100,6 +103,7 @@ func (c *call) Value(key any) any {
 // New returns the API of a server whose public address is baseURL.
 func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a := &API{Services: services, log: log, operations: http.NewServeMux(), bodies: newBodyRoom(services.BodyBytes)}
+	a.origins = proxy.SameOrigin(baseURL)
 	format := huma.Format{
 		// An error may quote bytes that are not UTF-8.
 		Marshal:   func(w io.Writer, v any) error { return json.MarshalWrite(w, v, jsontext.AllowInvalidUTF8(true)) },
@@ -137,9 +141,14 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	return a
 }
 
-// ServeHTTP lets no request reach an operation without a valid key.
+// ServeHTTP lets no request reach an operation without a valid key or session.
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	a.serve(w, r, a.enter(r.Context(), a.Trust.AddressOf(r), r.Header.Get("Authorization"), r.URL.Path == ownQuotasPath))
+	proof := proofOf(r)
+	// A browser adds the cookie by itself, also to a request that another site makes it send.
+	if proof.Authorization == "" && a.origins.Check(r) != nil {
+		proof.Cookie = ""
+	}
+	a.serve(w, r, a.enter(r.Context(), a.Trust.AddressOf(r), proof, r.URL.Path == ownQuotasPath))
 }
 
 func (a *API) serve(w http.ResponseWriter, r *http.Request, e entry) {

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"net/http"
+	"net/netip"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/stats"
 )
@@ -22,8 +22,8 @@ const (
 
 type liveQuery struct {
 	ClickSelection
-	Seconds       float64 `query:"seconds" example:"1" doc:"End after this long, up to a day. By default, when the caller leaves or the server stops."`
-	Authorization string  `header:"Authorization" hidden:"true"`
+	Seconds float64 `query:"seconds" example:"1" doc:"End after this long, up to a day. By default, when the caller leaves or the server stops."`
+	Proof
 }
 
 type missedClicks struct {
@@ -55,7 +55,7 @@ func (a *API) followClicks(c *call, q *liveQuery) (stream, error) {
 		w.Header().Set("X-Accel-Buffering", "no")
 		var events bytes.Buffer
 		for err = deliver(w, &events); err == nil && live.Wait(lasting); err = deliver(w, &events) {
-			if refusal := a.gather(c, q.Authorization, live, &events); refusal != nil && c.Err() == nil {
+			if refusal := a.gather(c, q.Proof, live, &events); refusal != nil && c.Err() == nil {
 				addEvent(&events, "error", a.problem(refusal))
 				return deliver(w, &events)
 			}
@@ -64,9 +64,10 @@ func (a *API) followClicks(c *call, q *liveQuery) (stream, error) {
 	}, nil
 }
 
-// gather checks the key afresh, since it may have been revoked while the stream ran.
-func (a *API) gather(ctx context.Context, authorization string, live *stats.Live, events *bytes.Buffer) error {
-	caller, err := a.Keys.Authenticate(ctx, access.BearerKey(authorization))
+// gather checks the caller afresh, since the key may have been revoked while the stream ran. That is no guess, so it
+// counts against no address.
+func (a *API) gather(ctx context.Context, proof Proof, live *stats.Live, events *bytes.Buffer) error {
+	caller, _, err := a.identify(ctx, netip.IPv6Loopback(), proof)
 	if err != nil {
 		return err
 	}

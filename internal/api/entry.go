@@ -23,14 +23,34 @@ type entry struct {
 	refusal error
 }
 
-// enter counts the request, so it is called once for each. A free one costs no quota.
-func (a *API) enter(ctx context.Context, from netip.Addr, authorization string, free bool) (e entry) {
-	if e.secret = access.BearerKey(authorization); e.secret == "" {
-		return entry{refusal: errMissingKey}
+// Proof is the headers by which a caller is known. A key goes before a cookie.
+type Proof struct {
+	Authorization string `header:"Authorization" hidden:"true"`
+	Cookie        string `header:"Cookie" hidden:"true"`
+}
+
+func proofOf(r *http.Request) Proof {
+	return Proof{Authorization: r.Header.Get("Authorization"), Cookie: r.Header.Get("Cookie")}
+}
+
+// identify gives the secret too.
+func (a *API) identify(ctx context.Context, from netip.Addr, proof Proof) (caller access.Caller, secret string, err error) {
+	if secret = access.BearerKey(proof.Authorization); secret != "" {
+		caller, err = a.Door.Authenticate(ctx, from, apikey.Hash(secret))
+		return caller, secret, err
 	}
-	switch e.caller, e.refusal = a.Door.Authenticate(ctx, from, apikey.Hash(e.secret)); {
+	if secret = a.SignIn.Cookie.In(proof.Cookie); secret == "" || proof.Authorization != "" {
+		return caller, "", errMissingKey
+	}
+	person, err := a.SignIn.Identify(ctx, secret)
+	return person.Caller, secret, err
+}
+
+// enter counts the request, so it is called once for each. A free one costs no quota, nor does a signed-in browser's.
+func (a *API) enter(ctx context.Context, from netip.Addr, proof Proof, free bool) (e entry) {
+	switch e.caller, e.secret, e.refusal = a.identify(ctx, from, proof); {
 	case e.refusal != nil:
-	case free:
+	case free || e.caller.KeyID == 0:
 		e.rate, e.refusal = a.Door.Pace(from, e.caller)
 	default:
 		e.rate, e.refusal = a.Door.Admit(ctx, from, e.caller)

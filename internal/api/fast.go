@@ -45,7 +45,7 @@ func (f *fast) Answer(req *listener.Request, resp *listener.Response) {
 	from, _ := f.api.Trust.Visitor(req.Peer, proxy.Headers{
 		ForwardedFor: req.ForwardedFor, Forwarded: req.Forwarded, RealIP: req.RealIP, CloudflareIP: req.CloudflareIP,
 	})
-	e := f.api.enter(context.Background(), from, string(req.Authorization), false)
+	e := f.api.enter(context.Background(), from, Proof{Authorization: string(req.Authorization), Cookie: string(req.Cookie)}, false)
 	if e.refusal != nil || len(req.Query) > 0 || f.api.lookUp(req, resp, &e) != nil {
 		f.api.replay(req, resp, e)
 	}

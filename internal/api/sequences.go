@@ -85,7 +85,7 @@ func (a *API) leafID(w http.ResponseWriter, r *http.Request) ([]int64, error) {
 	if e.caller.Scope.Sequences.Cover(name) {
 		e.rate, e.refusal = a.Door.Pace(a.Trust.AddressOf(r), e.caller)
 	} else {
-		e = a.enter(r.Context(), a.Trust.AddressOf(r), r.Header.Get("Authorization"), false)
+		e = a.enter(r.Context(), a.Trust.AddressOf(r), Proof{Authorization: r.Header.Get("Authorization")}, false)
 	}
 	if e.announce(w); e.refusal != nil {
 		return nil, e.refusal

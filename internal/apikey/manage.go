@@ -51,6 +51,9 @@ func (s *Service) List(ctx context.Context, caller access.Caller, ref access.Spa
 
 // Own describes the caller's key.
 func (s *Service) Own(ctx context.Context, caller access.Caller) (View, error) {
+	if caller.KeyID == 0 {
+		return View{}, fault.New(fault.NotFound, "key_not_found", "the caller has signed in, and uses no key")
+	}
 	key, found, err := s.Store.KeyByID(ctx, caller.KeyID)
 	if err == nil && !found {
 		err = errUnknown

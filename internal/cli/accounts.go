@@ -18,7 +18,8 @@ func (p *Program) accountsCommand() *cobra.Command {
 		Example: `  jaunt accounts
   jaunt accounts create ada
   jaunt accounts edit ada --role administrator`,
-	}, p.listAccounts, p.createAccountCommand(), p.showAccountCommand(), p.editAccountCommand())
+	}, p.listAccounts, p.createAccountCommand(), p.showAccountCommand(), p.editAccountCommand(),
+		p.resetAccountCommand(), p.showSignInCommand(), p.signOutCommand())
 }
 
 func (p *Program) listAccounts(command *cobra.Command) *cobra.Command {

@@ -126,3 +126,10 @@ func formatExpiry(expiry *time.Time) string {
 	}
 	return formatTime(*expiry)
 }
+
+func yesNo(holds bool) string {
+	if holds {
+		return "yes"
+	}
+	return "no"
+}

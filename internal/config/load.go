@@ -113,6 +113,9 @@ func resolve(s Settings, origins map[string]string) (Settings, error) {
 	if err := s.checkHTTPS(); err != nil {
 		return Settings{}, err
 	}
+	if err := s.checkSignIn(); err != nil {
+		return Settings{}, err
+	}
 	if _, err := s.RPCTLS(); err != nil {
 		return Settings{}, err
 	}

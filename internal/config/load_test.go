@@ -49,6 +49,10 @@ func TestDefaults(t *testing.T) {
 		DefaultExpiry: 365 * day, JournalBytes: 1 << 30, LogFormat: "text", ShutdownTimeout: 30 * time.Second,
 		HTTPS: HTTPS{DNSResolver: SystemResolver}, Analytics: Analytics{QueryTimeout: time.Minute},
 		Screening: Screening{BlocklistRefresh: time.Hour}, Events: Events{AuditRetention: 365 * day},
+		SignIn: SignIn{
+			Registration: "closed", SessionLifetime: 30 * day,
+			WrongPasswordRate: throttle.Rate{Count: 30, Per: 10 * time.Minute}, SignUpRate: throttle.Rate{Count: 10, Per: time.Hour},
+		},
 		Limits: Limits{WrongKeyRate: throttle.Rate{Count: 60, Per: time.Minute}, MissRate: throttle.Rate{Count: 300, Per: time.Minute}, MissBlock: 10 * time.Minute},
 	}
 	if !reflect.DeepEqual(got, want) {

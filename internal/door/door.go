@@ -2,6 +2,7 @@
 package door
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/netip"
@@ -72,8 +73,9 @@ func (d *Door) Pace(from netip.Addr, caller access.Caller) (verdict throttle.Ver
 	}
 	now := time.Now()
 	// A call that one limit refuses must not use up the other.
-	if caller.KeyID != 0 && d.PerAddress.Wait(throttle.Address(from), now) == 0 {
-		if verdict = d.PerKey.Take(throttle.ID(caller.KeyID), now); verdict.Refused {
+	// All the browsers in which an account has signed in count as one key.
+	if key := cmp.Or(caller.KeyID, -caller.AccountID); key != 0 && !caller.Anonymous && d.PerAddress.Wait(throttle.Address(from), now) == 0 {
+		if verdict = d.PerKey.Take(throttle.ID(key), now); verdict.Refused {
 			return verdict, tooFast("key", d.PerKey, now.Add(verdict.Reset))
 		}
 	}

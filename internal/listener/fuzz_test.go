@@ -118,7 +118,7 @@ func hasBrokenEscape(path []byte) bool {
 	return err != nil
 }
 
-const summaryFormat = "%s %q %q host %q agent %q referer %q language %q for %q forwarded %q real %q cloudflare %q key %q"
+const summaryFormat = "%s %q %q host %q agent %q referer %q language %q for %q forwarded %q real %q cloudflare %q key %q cookie %q"
 
 func fastSummary(r *Request) string {
 	method := http.MethodGet
@@ -126,7 +126,7 @@ func fastSummary(r *Request) string {
 		method = http.MethodHead
 	}
 	return fmt.Sprintf(summaryFormat, method, r.Path, r.Query, r.Host, r.UserAgent, r.Referer, r.AcceptLanguage,
-		r.ForwardedFor, r.Forwarded, r.RealIP, r.CloudflareIP, r.Authorization)
+		r.ForwardedFor, r.Forwarded, r.RealIP, r.CloudflareIP, r.Authorization, r.Cookie)
 }
 
 func summary(r *http.Request) string {
@@ -138,7 +138,7 @@ func summary(r *http.Request) string {
 	path, _, _ := strings.Cut(r.RequestURI, "?")
 	return fmt.Sprintf(summaryFormat, r.Method, path, r.URL.RawQuery, r.Host, r.UserAgent(), r.Referer(),
 		r.Header.Get("Accept-Language"), all("X-Forwarded-For"), all("Forwarded"), last("X-Real-IP"),
-		last("CF-Connecting-IP"), r.Header.Get("Authorization"))
+		last("CF-Connecting-IP"), r.Header.Get("Authorization"), r.Header.Get("Cookie"))
 }
 
 // recorder notes the requests of both kinds in one form.

@@ -21,7 +21,7 @@ type Request struct {
 	// Path and Query are raw, as sent. Path starts with "/" and may hold broken percent escapes.
 	Path, Query []byte
 	// Of repeated lines, the first counts.
-	Host, UserAgent, Referer, AcceptLanguage, Authorization []byte
+	Host, UserAgent, Referer, AcceptLanguage, Authorization, Cookie []byte
 	// ForwardedFor is all X-Forwarded-For lines, joined by ",".
 	ForwardedFor []byte
 	// Forwarded is all RFC 7239 Forwarded lines, joined by ",".

@@ -41,7 +41,7 @@ func (p *parser) reset() {
 	r := &p.req
 	r.Head, r.Prefetch, p.saidClose, p.saidAlive = false, false, false, false
 	r.Path, r.Query, r.Host, r.UserAgent, r.Referer, r.AcceptLanguage = nil, nil, nil, nil, nil, nil
-	r.ForwardedFor, r.Forwarded, r.RealIP, r.CloudflareIP, r.Authorization = nil, nil, nil, nil, nil
+	r.ForwardedFor, r.Forwarded, r.RealIP, r.CloudflareIP, r.Authorization, r.Cookie = nil, nil, nil, nil, nil, nil
 }
 
 func (p *parser) keepAlive() bool { return !p.saidClose && (p.saidAlive || !p.http10) }
@@ -89,6 +89,8 @@ func (p *parser) field(name, value []byte) bool {
 		keepFirst(&r.AcceptLanguage, value)
 	case equalFold(name, "authorization"):
 		keepFirst(&r.Authorization, value)
+	case equalFold(name, "cookie"):
+		keepFirst(&r.Cookie, value)
 	case equalFold(name, "x-forwarded-for"):
 		r.ForwardedFor = join(r.ForwardedFor, value, &p.forwardedFor)
 	case equalFold(name, "forwarded"):

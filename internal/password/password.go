@@ -58,6 +58,9 @@ func (h *Hasher) Hash(ctx context.Context, password string, salt [SaltBytes]byte
 	return hash, err
 }
 
+// Decoy matches no password, but takes as long to check as a real hash.
+var Decoy = fmt.Sprintf("$argon2id$v=%d$"+costs+"$AAAAAAAAAAAAAAAAAAAAAA$AA", argon2.Version, memoryKiB, passes)
+
 // derive takes a password in NFC, since keyboards differ in how they compose a letter.
 func derive(password string, salt []byte, passes, memoryKiB uint32) []byte {
 	return argon2.IDKey([]byte(norm.NFC.String(password)), salt, passes, memoryKiB, 1, hashBytes)

@@ -14,20 +14,28 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/listener"
 	"github.com/jaunt/jaunt/internal/password"
+	"github.com/jaunt/jaunt/internal/signin"
 )
 
 // Gates are the checks of guarded links.
 type Gates struct {
 	Passwords *password.Guard
-	// Member refuses a key that may not read the space's links.
-	Member func(ctx context.Context, from netip.Addr, key string, spaceID int64) error
-	Spend  func(ctx context.Context, linkID int64) (granted bool, err error)
+	// Member refuses a key, or a pass, that may not read the space's links.
+	Member func(ctx context.Context, from netip.Addr, key string, domainID, spaceID int64) error
+	// Pass is empty unless the cookies are of someone who has signed in.
+	Pass func(ctx context.Context, cookies string, domainID int64) string
+	// SignInURL, followed by a private link's escaped address, leads to a pass for it.
+	SignInURL string
+	Spend     func(ctx context.Context, linkID int64) (granted bool, err error)
 }
 
 // admit reports whether the visitor gets the destination of a guarded link, and otherwise answers.
 func (h *Handler) admit(v *visit, resp *listener.Response) bool {
 	smart := v.route.Smart
 	ctx, key := context.Background(), access.BearerKey(string(v.Authorization))
+	if smart.Private && key == "" && len(v.Cookie) > 0 {
+		key = h.Gates.Pass(ctx, string(v.Cookie), v.home.ID)
+	}
 	// Mail scanners look like people, but press no buttons.
 	asks := smart.PasswordHash != "" || smart.MaxClicks == 1 || smart.Private && key == ""
 	if v.posted != nil {
@@ -39,17 +47,20 @@ func (h *Handler) admit(v *visit, resp *listener.Response) bool {
 			key = typed
 		}
 	}
+	if strings.HasPrefix(key, signin.PassPrefix) {
+		v.pass = key
+	}
 	bot := h.isBot(v)
 	switch {
 	case v.posted != nil && smart.MaxClicks > 0 && (bot || v.Prefetch):
-		gatePage(v, http.StatusForbidden, "This link opens only in a browser.").answer(resp)
+		h.gatePage(v, http.StatusForbidden, "This link opens only in a browser.").answer(resp)
 		return false
 	case v.posted == nil && (asks || smart.MaxClicks > 0 && (bot || v.Head || v.Prefetch)):
 		status := http.StatusOK
 		if smart.Private && key == "" {
 			status = http.StatusUnauthorized
 		}
-		if gatePage(v, status, "").answer(resp); bot {
+		if h.gatePage(v, status, "").answer(resp); bot {
 			h.count(v, nil, "")
 		}
 		return false
@@ -60,20 +71,26 @@ func (h *Handler) admit(v *visit, resp *listener.Response) bool {
 }
 
 func (h *Handler) checkMember(ctx context.Context, v *visit, key string, resp *listener.Response) bool {
-	switch err := h.Gates.Member(ctx, h.addressOf(v.Request), key, v.route.SpaceID); {
+	switch err := h.Gates.Member(ctx, h.addressOf(v.Request), key, v.home.ID, v.route.SpaceID); {
 	case err == nil:
 		return true
 	case !fault.Settled(err):
 		h.answerOutage(v.Request, "cannot check the key for a private link", err, resp)
 	case fault.Is(err, fault.TooMany):
 		seconds := strconv.Itoa(fault.From(err).RetryAfter())
-		refusal := gatePage(v, http.StatusTooManyRequests, "There were too many wrong keys. Try again in "+seconds+" s.")
+		refusal := h.gatePage(v, http.StatusTooManyRequests, "There were too many wrong keys. Try again in "+seconds+" s.")
 		refusal.header = append(refusal.header, listener.Field{Name: "Retry-After", Value: seconds})
 		refusal.answer(resp)
+	case v.pass != "" && fault.Is(err, fault.Unauthenticated):
+		v.pass = ""
+		h.gatePage(v, http.StatusUnauthorized, "That took too long. Try again.").answer(resp)
+	case v.pass != "":
+		v.pass = ""
+		h.gatePage(v, http.StatusForbidden, "Your account is not a member of the link's space.").answer(resp)
 	case fault.Is(err, fault.Unauthenticated):
-		gatePage(v, http.StatusUnauthorized, "That key is not valid.").answer(resp)
+		h.gatePage(v, http.StatusUnauthorized, "That key is not valid.").answer(resp)
 	default:
-		gatePage(v, http.StatusForbidden, "That key is not of a member of the link's space.").answer(resp)
+		h.gatePage(v, http.StatusForbidden, "That key is not of a member of the link's space.").answer(resp)
 	}
 	return false
 }
@@ -81,7 +98,7 @@ func (h *Handler) checkMember(ctx context.Context, v *visit, key string, resp *l
 func (h *Handler) checkPassword(ctx context.Context, v *visit, resp *listener.Response) bool {
 	typed := v.posted.PostForm.Get("password")
 	if typed == "" {
-		gatePage(v, http.StatusForbidden, "Enter the password.").answer(resp)
+		h.gatePage(v, http.StatusForbidden, "Enter the password.").answer(resp)
 		return false
 	}
 	verdict, err := h.Gates.Passwords.Check(ctx, password.Guess{
@@ -91,11 +108,11 @@ func (h *Handler) checkPassword(ctx context.Context, v *visit, resp *listener.Re
 	case err != nil:
 		h.answerOutage(v.Request, "cannot check the password of a link", err, resp)
 	case seconds > 0:
-		refusal := gatePage(v, http.StatusTooManyRequests, fmt.Sprintf("There were too many wrong passwords. Try again in %d s.", seconds))
+		refusal := h.gatePage(v, http.StatusTooManyRequests, fmt.Sprintf("There were too many wrong passwords. Try again in %d s.", seconds))
 		refusal.header = append(refusal.header, listener.Field{Name: "Retry-After", Value: strconv.Itoa(seconds)})
 		refusal.answer(resp)
 	case !verdict.Right:
-		gatePage(v, http.StatusForbidden, "That is not the password.").answer(resp)
+		h.gatePage(v, http.StatusForbidden, "That is not the password.").answer(resp)
 	}
 	return err == nil && verdict.Right
 }

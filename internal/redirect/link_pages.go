@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"html/template"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/jaunt/jaunt/internal/destination"
@@ -33,6 +34,8 @@ type linkPage struct {
 type gateForm struct {
 	Key, Password bool
 	Referrer      string
+	// Pass is that of someone who has signed in. Anyone else gets the SignIn link.
+	Pass, SignIn string
 }
 
 func (p *linkPage) render(v *visit, status int) *page {
@@ -55,14 +58,18 @@ func (p *linkPage) render(v *visit, status int) *page {
 }
 
 // gatePage asks for what a guarded link needs. It holds nothing of the destination.
-func gatePage(v *visit, status int, problem string) *page {
+func (h *Handler) gatePage(v *visit, status int, problem string) *page {
 	const maxReferrerBytes = 1024
 	smart := v.route.Smart
 	p := linkPage{Problem: problem, Form: &gateForm{
-		Key: smart.Private, Password: smart.PasswordHash != "",
+		Key: smart.Private && v.pass == "", Pass: v.pass, Password: smart.PasswordHash != "",
 		// The post's own referrer will be this page.
 		Referrer: strings.ToValidUTF8(string(v.Referer[:min(len(v.Referer), maxReferrerBytes)]), ""),
 	}}
+	if p.Form.Key {
+		origin, _ := url.Parse(v.home.ShortURL(""))
+		p.Form.SignIn = h.Gates.SignInURL + url.QueryEscape(strings.TrimSuffix(origin.Scheme+"://"+origin.Host+string(v.Path)+"?"+string(v.Query), "?"))
+	}
 	switch {
 	case smart.Private:
 		p.Title, p.Text = "This link is private", "Only members of its space can open it."

@@ -80,6 +80,8 @@ type visit struct {
 	peeking bool
 	// posted is the request, if its method is neither GET nor HEAD.
 	posted *http.Request
+	// pass is that of a visitor who has signed in, at a private link.
+	pass string
 }
 
 func (h *Handler) Answer(req *listener.Request, resp *listener.Response) { h.answer(req, nil, resp) }

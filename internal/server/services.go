@@ -3,11 +3,9 @@ package server
 import (
 	"context"
 	"fmt"
-	"net/netip"
 	"runtime"
 	"sync"
 
-	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/agent"
 	"github.com/jaunt/jaunt/internal/api"
@@ -90,7 +88,7 @@ func (s *Server) buildVisitors(context.Context) error {
 	s.visitors = &redirect.Handler{
 		Domains: s.domains, Routes: s.routes, Standings: s.standings, CatchUp: s.store.CatchUp(),
 		Clicks: s.clicks, Trust: trust, Audience: links.Audience, Log: s.log,
-		Gates: redirect.Gates{Passwords: password.NewGuard(links.Passwords), Member: s.checkMember, Spend: links.Spend},
+		Gates: redirect.Gates{Passwords: password.NewGuard(links.Passwords), Spend: links.Spend},
 	}
 	return nil
 }
@@ -98,14 +96,6 @@ func (s *Server) buildVisitors(context.Context) error {
 func (s *Server) startJobs(ctx context.Context) error {
 	s.runUntilStop(ctx, s.services.Jobs.Run)
 	return nil
-}
-
-func (s *Server) checkMember(ctx context.Context, from netip.Addr, key string, spaceID int64) error {
-	caller, err := s.services.Door.Authenticate(ctx, from, apikey.Hash(key))
-	if err == nil {
-		_, err = s.services.Spaces.Enter(ctx, caller, access.SpaceRef{ID: spaceID}, access.Viewer)
-	}
-	return err
 }
 
 // runUntilStop runs work in the background. A stop ends its context, and waits for it.

@@ -29,7 +29,7 @@ func (s *Store) keepTrimming(ctx context.Context) {
 	}
 }
 
-// Trim deletes the changes, lanes and receipts that are past their retention.
+// Trim deletes the changes, lanes, sessions, one-time links and receipts that are past their retention.
 func (s *Store) Trim(ctx context.Context, now time.Time) error {
 	lanes, err := selectRows(ctx, s.engine, laneRows, "")
 	if err != nil {
@@ -40,12 +40,16 @@ func (s *Store) Trim(ctx context.Context, now time.Time) error {
 			return err
 		}
 	}
+	if err := s.trimSignIn(ctx, now); err != nil {
+		return err
+	}
 	return trimRows(ctx, s, receiptRows, "SELECT id FROM receipts WHERE created_at < ? ORDER BY created_at LIMIT ?",
-		toMicros(now.Add(-receipt.Retention)),
-		func(rows *sql.Rows) (key one[string], old bool, err error) {
-			err = rows.Scan(&key.a)
-			return key, true, err
-		})
+		toMicros(now.Add(-receipt.Retention)), scanTextKey)
+}
+
+func scanTextKey(rows *sql.Rows) (key one[string], old bool, err error) {
+	err = rows.Scan(&key.a)
+	return key, true, err
 }
 
 func (s *Store) trimLane(ctx context.Context, l lane, before time.Time) error {

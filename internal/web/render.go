@@ -16,7 +16,8 @@ import (
 //go:embed pages assets
 var files embed.FS
 
-const policy = "default-src 'none'; style-src 'self'; img-src 'self' data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+// policy has no form-action, since browsers hold it against redirects too, and forms lead on to providers and destinations.
+const policy = "default-src 'none'; style-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"
 
 // page is a file in pages/ that defines "title" and "main". Form is the type that it reads as .Form.
 type page[Form any] func() *template.Template

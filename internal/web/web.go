@@ -6,8 +6,12 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/jaunt/jaunt/internal/agent"
+	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/oidc"
 	"github.com/jaunt/jaunt/internal/proxy"
+	"github.com/jaunt/jaunt/internal/signin"
 )
 
 const maxFormBytes = 64 << 10
@@ -18,6 +22,11 @@ var (
 )
 
 type Services struct {
+	SignIn *signin.Service
+	// Provider is nil without an OpenID Connect provider.
+	Provider *oidc.Provider
+	Domains  *domain.Directory
+	Agents   *agent.Classifier
 }
 
 type Site struct {
@@ -63,8 +72,10 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // goTo sends the browser on to a path such as /-/sign-in.
-func (s *Site) goTo(w http.ResponseWriter, path string) {
-	w.Header().Set("Location", s.basePath+path)
+func (s *Site) goTo(w http.ResponseWriter, path string) { leave(w, s.basePath+path) }
+
+func leave(w http.ResponseWriter, address string) {
+	w.Header().Set("Location", address)
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(http.StatusSeeOther)
 }
