@@ -3,15 +3,21 @@ package test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
 	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/config"
+	"github.com/jaunt/jaunt/internal/outbound"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
 )
 
@@ -46,17 +52,38 @@ func lost(path string, old, now any) string {
 	return ""
 }
 
-// testdata/make-release-folder makes the archive.
+// testdata/make-release-folder makes the archives.
 func TestAReleasedFolderOpensWhole(t *testing.T) {
-	folder := t.TempDir()
-	if output, err := exec.Command("tar", "-xzf", "testdata/format-1.tar.gz", "-C", folder).CombinedOutput(); err != nil {
+	t.Run("format 1", func(t *testing.T) {
+		s, _ := openReleased(t, "format-1.tar.gz")
+		usePlainLinks(t, s)
+	})
+	t.Run("format 3", func(t *testing.T) {
+		s, folder := openReleased(t, "format-3.tar.gz", func(s *config.Settings) {
+			// The feed's file is not in the archive, so only its saved list can block.
+			s.BlocklistFeeds, s.AuditRetention = []string{"hosts"}, 0
+			s.OutboundAllow = outbound.Ranges{netip.MustParsePrefix("127.0.0.1/32")}
+		})
+		resumeWebhook(t, s, folder)
+		usePlainLinks(t, s)
+		useSmartLinks(t, s)
+		useDomainsAndLimits(t, s)
+	})
+}
+
+// openReleased starts a server on an archive's folder, and compares its answers with those of the release.
+func openReleased(t *testing.T, archive string, adjust ...func(*config.Settings)) (_ *apitest.Server, folder string) {
+	folder = t.TempDir()
+	if output, err := exec.Command("tar", "-xzf", "testdata/"+archive, "-C", folder).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	answers, err := os.ReadFile(filepath.Join(folder, "answers.tsv"))
 	if err != nil || len(answers) == 0 {
 		t.Fatalf("%d bytes of answers, %v", len(answers), err)
 	}
-	s := apitest.Start(t, "", func(s *config.Settings) { s.Data, s.BaseURL = filepath.Join(folder, "data"), "https://go.example" })
+	s := apitest.Start(t, "", append(adjust, func(s *config.Settings) {
+		s.Data, s.BaseURL = filepath.Join(folder, "data"), "https://go.example"
+	})...)
 	eventually(t, "the recovery of the counters", func() (bool, error) { return s.Get(t, "old").Clicks >= 2, nil })
 	for line := range strings.Lines(string(answers)) {
 		path, body, _ := strings.Cut(line, "\t")
@@ -69,7 +96,10 @@ func TestAReleasedFolderOpensWhole(t *testing.T) {
 			t.Errorf("%s differs:\nwas %sis  %s", where, body, answer.Body)
 		}
 	}
+	return s, folder
+}
 
+func usePlainLinks(t *testing.T, s *apitest.Server) {
 	s.Visit(t, "/old?a=1").LeadsTo(t, "https://example.com/a?x=%7e#b")
 	s.Visit(t, "/old", "Host: two.example").LeadsTo(t, "https://example.com/two")
 	s.Visit(t, "/late").Has(t, http.StatusGone)
@@ -84,5 +114,58 @@ func TestAReleasedFolderOpensWhole(t *testing.T) {
 	if restored := apitest.Decode[client.Link](t, s.Call(t, "POST /links/old/restore", `{"revision": 1}`), http.StatusOK); restored.MaxClicks != nil ||
 		restored.Title != "Grüße" || restored.ForwardQuery {
 		t.Errorf("restored to %+v", restored)
+	}
+}
+
+// resumeWebhook wants the queue that the release left, signed with the secret that it gave out.
+func resumeWebhook(t *testing.T, s *apitest.Server, folder string) {
+	secret, err := os.ReadFile(filepath.Join(folder, "webhook.secret"))
+	check(t, err)
+	verifier, err := standardwebhooks.NewWebhook(strings.TrimSpace(string(secret)))
+	check(t, err)
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // A part of it fails the signature.
+		if err := verifier.Verify(body, r.Header); err != nil {
+			t.Errorf("%s: %v", body, err)
+		}
+	}))
+	defer receiver.Close()
+	s.Call(t, "PATCH /webhooks/1", apitest.JSON(`{"url": %s, "paused": false}`, receiver.URL)).Has(t, http.StatusOK)
+	eventually(t, "the five deliveries", func() (bool, error) {
+		return len(apitest.All[client.Delivery](t, s, "/webhooks/1/deliveries?status=delivered")) == 5, nil
+	})
+	s.Call(t, "DELETE /webhooks/1", "").Has(t, http.StatusNoContent)
+}
+
+func useSmartLinks(t *testing.T, s *apitest.Server) {
+	for agent, want := range map[string]string{
+		browser: "https://example.com/vb/x",
+		"Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 Version/17.5 Mobile/15E148 Safari/604.1": "https://example.com/ios/x",
+	} {
+		if answer := s.Visit(t, "/smart/x", "User-Agent: "+agent); answer.Status != http.StatusTemporaryRedirect || answer.Header.Get("Location") != want {
+			t.Errorf("%v; want a 307 to %s", answer, want)
+		}
+	}
+	s.Send(t, http.MethodPost, "/locked", strings.NewReader("password=open+sesame"), "Content-Type: application/x-www-form-urlencoded").
+		Has(t, http.StatusSeeOther)
+	s.Visit(t, "/twice").Has(t, http.StatusFound)
+	s.Visit(t, "/twice").Has(t, http.StatusGone)
+	s.Visit(t, "/summer").Has(t, http.StatusNotFound)
+	s.Call(t, "POST /links/summer/restore", `{"revision": 1}`).Has(t, http.StatusOK)
+	s.Visit(t, "/summer").LeadsTo(t, "https://example.com/summer")
+}
+
+func useDomainsAndLimits(t *testing.T, s *apitest.Server) {
+	s.Visit(t, "/own", "Host: acme.example").LeadsTo(t, "https://example.com/own")
+	s.Visit(t, "/", "Host: acme.example").LeadsTo(t, "https://example.com/acme")
+	s.Visit(t, "/.well-known/assetlinks.json", "Host: acme.example").Has(t, http.StatusOK)
+	s.Create(t, `{"url": "https://fed.example/fine/a", "space": "acme"}`)
+	s.Call(t, "POST /links", `{"url": "https://example.com", "space": "acme"}`).Refuses(t, http.StatusForbidden, "quota_exceeded")
+	s.Visit(t, "/bad").Has(t, http.StatusForbidden)
+	for _, blocked := range []string{"https://fed.example/", "https://example.com/a.exe"} {
+		s.Call(t, "POST /links", apitest.JSON(`{"url": %s}`, blocked)).Refuses(t, http.StatusUnprocessableEntity, "blocked")
+	}
+	if next := apitest.Decode[struct{ IDs []int64 }](t, s.Call(t, "POST /sequences/orders/next", `{"count": 1}`), http.StatusOK); next.IDs[0] <= 5 {
+		t.Errorf("the ID %d was given out before", next.IDs[0])
 	}
 }
