@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/outbound"
+	"github.com/jaunt/jaunt/internal/pause"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
 
@@ -102,15 +103,7 @@ func (l *Lists) awaitTurn(ctx context.Context, f *feed) bool {
 	if f.state.Failure != "" && (wait == 0 || wait > retryWithin) {
 		wait = retryWithin
 	}
-	if wait == 0 {
-		return false
-	}
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(wait):
-		return true
-	}
+	return wait > 0 && pause.For(ctx, wait)
 }
 
 func (l *Lists) refresh(ctx context.Context, f *feed) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/certificate/vault"
+	"github.com/jaunt/jaunt/internal/pause"
 )
 
 const (
@@ -37,7 +38,7 @@ func (l *locks) Lock(ctx context.Context, name string) error {
 		if got, err := l.TryLock(ctx, name); got || err != nil {
 			return err
 		}
-		if !pause(ctx, askForLockEvery) {
+		if !pause.For(ctx, askForLockEvery) {
 			return ctx.Err()
 		}
 	}
@@ -50,7 +51,7 @@ func (l *locks) TryLock(ctx context.Context, name string) (bool, error) {
 	}
 	ctx, lock.stop = context.WithCancel(ctx)
 	lock.renewing.Go(func() {
-		for pause(ctx, renewLeaseEvery) {
+		for pause.For(ctx, renewLeaseEvery) {
 			_, _ = l.lease(ctx, name, lock.holder) // At worst the lease runs out, and another node orders too.
 		}
 	})
@@ -91,14 +92,4 @@ func (l *locks) Unlock(ctx context.Context, name string) error {
 		}
 		return nil
 	})
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mholt/acmez/v3/acme"
 
 	"github.com/jaunt/jaunt/internal/domain"
+	"github.com/jaunt/jaunt/internal/pause"
 )
 
 const (
@@ -53,7 +54,7 @@ func (a *Automatic) secure(s *subject) {
 			}
 			nextOrder, retry = time.Now().Add(retry), min(2*retry, longestRetry)
 		}
-		if !pause(s.ctx, lookAgainEvery) {
+		if !pause.For(s.ctx, lookAgainEvery) {
 			return
 		}
 	}

@@ -104,10 +104,3 @@ func idsOf(links []link.Link) []int64 {
 	}
 	return ids
 }
-
-func sleep(ctx context.Context, pause time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(pause):
-	}
-}

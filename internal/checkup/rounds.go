@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jaunt/jaunt/internal/pause"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
 
@@ -50,7 +51,7 @@ func (h *Health) Run(ctx context.Context) {
 			h.Log.Warn("the health checks pause", "error", err)
 			wait = min(afterStoreFailure, h.interval)
 		}
-		sleep(ctx, wait)
+		pause.For(ctx, wait)
 	}
 }
 
@@ -92,7 +93,7 @@ func (h *Health) holdWhile(ctx context.Context, work func(context.Context) error
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	renewing.Go(func() {
-		for sleep(ctx, renewEvery); ctx.Err() == nil; sleep(ctx, renewEvery) {
+		for pause.For(ctx, renewEvery) {
 			err := h.Store.WriteCheckups(ctx, nil, func(tx Tx) error {
 				return h.amend(tx, func(r *Round) { r.HeldUntil = stamp.Now().Add(lease) })
 			})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/pause"
 	"github.com/jaunt/jaunt/internal/rarely"
 )
 
@@ -91,7 +92,7 @@ func (t *Titles) Run(ctx context.Context) {
 			began := time.Now()
 			t.recoverFrom(ctx, t.sweep(ctx))
 			// A sweep reads every link, which may take only a tenth of the time.
-			sleep(ctx, 9*time.Since(began))
+			pause.For(ctx, 9*time.Since(began))
 		}
 	}
 }

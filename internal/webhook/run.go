@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/jaunt/jaunt/internal/pause"
 )
 
 const (
@@ -33,7 +35,7 @@ func (s *Service) Run(ctx context.Context) {
 				workers.Go(func() {
 					if err := s.serve(ctx, id); err != nil {
 						s.warn(ctx, "cannot work through a webhook's queue", err)
-						pause(ctx, pollEvery)
+						pause.For(ctx, pollEvery)
 					}
 					finished <- id
 				})
@@ -63,13 +65,6 @@ func (s *Service) isIdle(ctx context.Context) bool {
 	}
 	left, err := s.Store.WebhooksAfter(ctx, 0, 0, 1)
 	return err == nil && len(left) == 0
-}
-
-func pause(ctx context.Context, period time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(period):
-	}
 }
 
 func (s *Service) warn(ctx context.Context, message string, err error) {

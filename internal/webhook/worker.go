@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/pause"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
 
@@ -49,7 +50,7 @@ func (s *Service) serve(ctx context.Context, id int64) error {
 		return err
 	case t.leased.ID == 0:
 		// A clock that was set back could otherwise have this tried without a break.
-		pause(ctx, 10*time.Millisecond)
+		pause.For(ctx, 10*time.Millisecond)
 		return nil
 	case t.leased.Status == Deleted:
 		return s.purge(ctx, id)
