@@ -120,8 +120,8 @@ func (s *Store) WebhooksAfter(ctx context.Context, spaceID, after int64, limit i
 	return webhooks, err
 }
 
-func (s *Store) DueWebhooks(ctx context.Context, by time.Time, limit int) ([]int64, error) {
-	return s.numbers(ctx, "SELECT id FROM webhooks WHERE due_at > 0 AND due_at <= ? ORDER BY due_at LIMIT ?", toMicros(by), limit)
+func (s *Store) DueWebhooks(ctx context.Context, by time.Time) ([]int64, error) {
+	return s.numbers(ctx, "SELECT id FROM webhooks WHERE due_at > 0 AND due_at <= ? ORDER BY due_at", toMicros(by))
 }
 
 func (s *Store) Parcels(ctx context.Context, limit int) ([]webhook.Parcel, error) {

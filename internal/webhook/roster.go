@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -16,10 +17,12 @@ type interest struct {
 	Events  Patterns `json:"events"`
 	Status  Status   `json:"status"`
 	Version int64    `json:"version"`
+	// Owner is the creator, or where that is unknown the negated space. Calls are shared out by it.
+	Owner int64 `json:"owner,omitzero"`
 }
 
 func (w *Webhook) interest() interest {
-	return interest{Events: w.Events, Status: w.Status, Version: w.Version}
+	return interest{Events: w.Events, Status: w.Status, Version: w.Version, Owner: cmp.Or(w.Creator, -w.SpaceID)}
 }
 
 // roster finds the webhooks that want an event without reading the store.
@@ -52,12 +55,14 @@ func (r *roster) isEmpty() bool {
 	return len(r.bySpace) == 0
 }
 
-// outdates reports whether the webhook's settings have changed since it was read.
-func (r *roster) outdates(w *Webhook) bool {
+func (r *roster) of(id int64) interest {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	return r.byID[w.ID].Version > w.Version
+	return r.byID[id]
 }
+
+// outdates reports whether the webhook's settings have changed since it was read.
+func (r *roster) outdates(w *Webhook) bool { return r.of(w.ID).Version > w.Version }
 
 // wanting appends the webhooks that an event in a space is for.
 func (r *roster) wanting(ids []int64, kind change.Kind, spaceID int64) []int64 {

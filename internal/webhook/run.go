@@ -2,45 +2,25 @@ package webhook
 
 import (
 	"context"
-	"sync"
 	"time"
-
-	"github.com/jaunt/jaunt/internal/pause"
 )
 
-const (
-	// pollEvery finds retries that have come due, and what other nodes have left.
-	pollEvery = time.Second
-	// maxWorkers is the most receivers that a node calls at once.
-	maxWorkers = 512
-)
+// pollEvery finds retries that have come due, turns that are overdue, and what other nodes have left.
+const pollEvery = time.Second
 
 // Run delivers until ctx ends. While there is no webhook, it sleeps.
 func (s *Service) Run(ctx context.Context) {
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	workers.Go(func() { s.keepQueueingClicks(ctx) })
-	busy, finished := map[int64]bool{}, make(chan int64, maxWorkers)
+	d := newDispatcher(s)
+	defer d.workers.Wait()
+	d.workers.Go(func() { s.keepQueueingClicks(ctx) })
 	for {
 		unpacked, err := s.unpack(ctx)
 		s.warn(ctx, "cannot queue events for webhooks", err)
 		if unpacked && err == nil {
 			raise(s.work)
 		}
-		due, dueErr := s.Store.DueWebhooks(ctx, time.Now(), maxWorkers)
+		dueErr := d.dispatch(ctx)
 		s.warn(ctx, "cannot find the webhooks that are due", dueErr)
-		for _, id := range due {
-			if !busy[id] && len(busy) < maxWorkers {
-				busy[id] = true
-				workers.Go(func() {
-					if err := s.serve(ctx, id); err != nil {
-						s.warn(ctx, "cannot work through a webhook's queue", err)
-						pause.For(ctx, pollEvery)
-					}
-					finished <- id
-				})
-			}
-		}
 		var poll <-chan time.Time
 		if err != nil || dueErr != nil || !s.isIdle(ctx) {
 			poll = time.After(pollEvery)
@@ -48,9 +28,9 @@ func (s *Service) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case id := <-finished:
-			for delete(busy, id); len(finished) > 0; {
-				delete(busy, <-finished)
+		case e := <-d.ended:
+			for d.release(e); len(d.ended) > 0; {
+				d.release(<-d.ended)
 			}
 		case <-s.work:
 		case <-poll:

@@ -142,7 +142,7 @@ func (w *Webhook) save(tx Tx, kind change.Kind, actor int64, fields []string) er
 
 // Create makes a webhook for a space, or for all spaces.
 func (s *Service) Create(ctx context.Context, caller access.Caller, ref access.SpaceRef, allSpaces bool, f Fields) (created Webhook, err error) {
-	draft := Webhook{Settings: Settings{Status: Active, Secret: make([]byte, secretBytes)}, CreatedAt: stamp.Now()}
+	draft := Webhook{Settings: Settings{Status: Active, Creator: caller.AccountID, Secret: make([]byte, secretBytes)}, CreatedAt: stamp.Now()}
 	switch {
 	case !allSpaces:
 		draft.SpaceID, err = s.Guard.Enter(ctx, caller, ref, access.Owner)

@@ -40,6 +40,8 @@ type Settings struct {
 	Events      Patterns `json:"events"`
 	Secret      []byte   `json:"secret"`
 	Status      Status   `json:"status"`
+	// Creator is the account that made the webhook, or 0 if that was not recorded.
+	Creator int64 `json:"creator,omitzero"`
 	// Version counts the changes of the settings.
 	Version int64 `json:"version"`
 }
@@ -145,7 +147,7 @@ type Store interface {
 	// WebhooksAfter lists those of a space, or with 0 all.
 	WebhooksAfter(ctx context.Context, spaceID, after int64, limit int) ([]Webhook, error)
 	// DueWebhooks returns those that are due by a time, the longest due first.
-	DueWebhooks(ctx context.Context, by time.Time, limit int) ([]int64, error)
+	DueWebhooks(ctx context.Context, by time.Time) ([]int64, error)
 	// Parcels returns the oldest in the outbox.
 	Parcels(ctx context.Context, limit int) ([]Parcel, error)
 	// Deliveries returns those with lower numbers, newest first. An empty state means any.

@@ -14,8 +14,9 @@ import (
 
 const (
 	// A turn starts no call after turnFor, so it ends well within its lease.
-	turnFor, leaseFor = 10 * time.Second, time.Minute
-	deliveriesPerTurn = 64
+	turnFor, leaseFor = time.Second, time.Minute
+	// These bound what a call that hangs keeps in memory.
+	deliveriesPerTurn, bytesPerTurn = 64, 128 << 10
 	// logged is how many delivered deliveries a webhook keeps, and how many failed ones.
 	logged         = 1000
 	removalsAtOnce = 256
@@ -30,12 +31,14 @@ type turn struct {
 	outcomes []outcome
 	// nextAt is when the first delivery that the turn knows of is due.
 	nextAt time.Time
+	// stalled says that the last call hung until it was given up.
+	stalled bool
 }
 
-// serve takes a turn with a webhook, unless another node has been quicker.
-func (s *Service) serve(ctx context.Context, id int64) error {
+// serve takes a turn with a webhook, unless another node has been quicker. Closing wanted asks for its place.
+func (s *Service) serve(ctx context.Context, id int64, wanted <-chan struct{}) (stalled bool, err error) {
 	var t turn
-	err := s.Store.WriteWebhooks(ctx, func(tx Tx) error {
+	err = s.Store.WriteWebhooks(ctx, func(tx Tx) error {
 		t.leased = Webhook{}
 		now := stamp.Now()
 		if w, found := tx.Webhook(id); found && !w.DueAt().IsZero() && !w.DueAt().After(now) {
@@ -47,25 +50,59 @@ func (s *Service) serve(ctx context.Context, id int64) error {
 	})
 	switch {
 	case err != nil:
-		return err
+		return false, err
 	case t.leased.ID == 0:
 		// A clock that was set back could otherwise have this tried without a break.
 		pause.For(ctx, 10*time.Millisecond)
-		return nil
+		return false, nil
 	case t.leased.Status == Deleted:
-		return s.purge(ctx, id)
+		return false, s.purge(ctx, id)
 	}
 	// A stop must not keep the lease, or lose what the turn has done.
 	lasting := context.WithoutCancel(ctx)
-	pending, err := s.Store.PendingDeliveries(lasting, id, deliveriesPerTurn+1)
+	pending, err := s.Store.PendingDeliveries(lasting, id, t.leased.Queue.likelyPortion()+1)
 	if err != nil {
-		return err
+		return false, err
 	}
-	s.sendDue(ctx, &t, pending)
+	pending, t.nextAt = portion(pending, t.leased.Queue.likelyPortion())
+	calls, done := untilWanted(ctx, wanted)
+	s.sendDue(calls, &t, pending)
+	done()
 	if err := s.Store.WriteWebhooks(lasting, t.settle); err != nil {
-		return err
+		return t.stalled, err
 	}
-	return cmp.Or(s.trimLog(ctx, &t, Delivered), s.trimLog(ctx, &t, Failed))
+	return t.stalled, cmp.Or(s.trimLog(ctx, &t, Delivered), s.trimLog(ctx, &t, Failed))
+}
+
+// untilWanted gives the calls their least time in any case, so that a slow store cannot keep every turn from its first.
+func untilWanted(ctx context.Context, wanted <-chan struct{}) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		pause.For(ctx, overdueAfter)
+		select {
+		case <-wanted:
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, cancel
+}
+
+// likelyPortion is how many deliveries of the queue's average size make a turn.
+func (q *Queue) likelyPortion() int {
+	return int(min(deliveriesPerTurn, 1+bytesPerTurn*max(q.Pending, 0)/max(q.PendingBytes, 1)))
+}
+
+// portion takes the deliveries for one turn, and says when the first of the rest is due.
+func portion(pending []Delivery, most int) (taken []Delivery, restAt time.Time) {
+	size := 0
+	for i, d := range pending {
+		if i == most || size >= bytesPerTurn {
+			return slices.Clone(pending[:i]), d.DueAt
+		}
+		size += len(d.Message.Payload)
+	}
+	return pending, time.Time{}
 }
 
 // trimLog goes by state, since a delivery takes days to fail, and later successes must not push it out.
@@ -90,8 +127,8 @@ func (s *Service) trimLog(ctx context.Context, t *turn, state State) error {
 // sendDue stops at the first failure, so that a receiver which is down is not called for its whole queue.
 func (s *Service) sendDue(ctx context.Context, t *turn, pending []Delivery) {
 	w, began, failed := &t.leased, time.Now(), false
-	for i, d := range pending {
-		if failed || i == deliveriesPerTurn || d.DueAt.After(time.Now()) || time.Since(began) > turnFor || s.roster.outdates(w) {
+	for _, d := range pending {
+		if failed || ctx.Err() != nil || d.DueAt.After(time.Now()) || time.Since(began) > turnFor || s.roster.outdates(w) {
 			t.nextAt = earlier(t.nextAt, d.DueAt)
 			return
 		}
@@ -101,9 +138,10 @@ func (s *Service) sendDue(ctx context.Context, t *turn, pending []Delivery) {
 		} else if o := s.call(ctx, w, &d.Message); o.succeeded() || ctx.Err() == nil {
 			d.note(o)
 			t.outcomes, failed = append(t.outcomes, o), !o.succeeded()
+			t.stalled = o.Status == 0 && o.endedAt().Sub(o.At) >= overdueAfter
 		} else {
-			// The stop cut the call off, which is not the receiver's fault.
-			t.nextAt = earlier(t.nextAt, d.DueAt)
+			// The call was cut off before its time was up, so it does not count as an attempt.
+			t.nextAt, t.stalled = earlier(t.nextAt, d.DueAt), true
 			return
 		}
 		t.tried, t.nextAt = append(t.tried, d), earlier(t.nextAt, d.DueAt)
