@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"encoding/json"
+	"math"
 	"net/http"
 	"time"
 )
@@ -20,7 +21,7 @@ const (
 // Webhook posts events to a URL, signed as Standard Webhooks specifies.
 type Webhook struct {
 	ID int64 `json:"id"`
-	// Secret verifies the deliveries. Only [Client.CreateWebhook] returns it.
+	// Secret verifies the deliveries. Only [Client.CreateWebhook] and [Client.RotateWebhookSecret] return it.
 	Secret string `json:"secret,omitempty"`
 	// Space is nil for a webhook that hears of all spaces.
 	Space       *int64        `json:"space"`
@@ -35,6 +36,8 @@ type Webhook struct {
 	FailingSince *time.Time `json:"failing_since"`
 	CreatedAt    time.Time  `json:"created_at"`
 	UpdatedAt    time.Time  `json:"updated_at"`
+	// OldSecretUntil is when a replaced secret stops signing, or nil if none signs.
+	OldSecretUntil *time.Time `json:"old_secret_until"`
 }
 
 // NewWebhook describes a webhook to create. It needs URL and Events.
@@ -113,6 +116,13 @@ func (c *Client) Webhook(ctx context.Context, id int64) (Webhook, error) {
 // EditWebhook changes, pauses or resumes a webhook.
 func (c *Client) EditWebhook(ctx context.Context, id int64, patch WebhookPatch) (Webhook, error) {
 	return fetch[Webhook](ctx, c, request{method: http.MethodPatch, path: webhookPath(id), body: patch})
+}
+
+// RotateWebhookSecret gives a webhook a new secret, and returns the only copy of it. Older secrets sign too until the
+// grace is over, which is rounded up to seconds and is at most 30 days. A grace of 0 ends them at once.
+func (c *Client) RotateWebhookSecret(ctx context.Context, id int64, grace time.Duration) (Webhook, error) {
+	body := map[string]int64{"grace_seconds": int64(math.Ceil(grace.Seconds()))}
+	return fetch[Webhook](ctx, c, create(webhookPath(id)+"/secret", body))
 }
 
 // DeleteWebhook removes a webhook with its queue and its log.

@@ -30,6 +30,8 @@ var eventsProbes = map[string][]probe{
 	"listDeliveries": webhookProbes("GET", "/deliveries", ""),
 	"testWebhook":    webhookProbes("POST", "/deliveries", ""),
 	"replayDelivery": webhookProbes("POST", "/deliveries/1/replay", ""),
+
+	"rotateWebhookSecret": webhookProbes("POST", "/secret", "{}"),
 }
 
 func webhookProbes(method, below, body string) []probe {

@@ -33,26 +33,37 @@ type NewWebhook struct {
 }
 
 type Webhook struct {
-	ID           int64      `json:"id"`
-	Secret       string     `json:"secret,omitzero" doc:"Signs the deliveries. It is shown only when the webhook is made."`
-	Space        *int64     `json:"space" doc:"Null for all spaces."`
-	URL          string     `json:"url"`
-	Events       []string   `json:"events" nullable:"false"`
-	Description  string     `json:"description"`
-	Status       string     `json:"status" doc:"active, paused, or disabled if its receiver kept failing."`
-	Pending      int64      `json:"pending" doc:"Deliveries that wait."`
-	Dropped      int64      `json:"dropped" doc:"Events and clicks for which there was no room."`
-	FailingSince *time.Time `json:"failing_since" doc:"The first failure since the last success."`
-	CreatedAt    time.Time  `json:"created_at"`
-	UpdatedAt    time.Time  `json:"updated_at"`
+	ID             int64      `json:"id"`
+	Secret         string     `json:"secret,omitzero" doc:"Signs the deliveries. It is shown only when it is made."`
+	OldSecretUntil *time.Time `json:"old_secret_until" doc:"Until when a replaced secret signs too. Null if none does."`
+	Space          *int64     `json:"space" doc:"Null for all spaces."`
+	URL            string     `json:"url"`
+	Events         []string   `json:"events" nullable:"false"`
+	Description    string     `json:"description"`
+	Status         string     `json:"status" doc:"active, paused, or disabled if its receiver kept failing."`
+	Pending        int64      `json:"pending" doc:"Deliveries that wait."`
+	Dropped        int64      `json:"dropped" doc:"Events and clicks for which there was no room."`
+	FailingSince   *time.Time `json:"failing_since" doc:"The first failure since the last success."`
+	CreatedAt      time.Time  `json:"created_at"`
+	UpdatedAt      time.Time  `json:"updated_at"`
 }
 
 func webhookOf(w *webhook.Webhook) Webhook {
 	return Webhook{
 		ID: w.ID, Space: orNull(w.SpaceID), URL: w.URL, Events: w.Events, Description: w.Description, Status: string(w.Status),
 		Pending: w.Queue.Pending, Dropped: w.Queue.Dropped, FailingSince: timeOrNull(w.Queue.FailingSince),
-		CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt,
+		OldSecretUntil: timeOrNull(w.GraceEnd(time.Now())), CreatedAt: w.CreatedAt, UpdatedAt: w.UpdatedAt,
 	}
+}
+
+func webhookWithSecret(w *webhook.Webhook) Webhook {
+	answer := webhookOf(w)
+	answer.Secret = w.WrittenSecret()
+	return answer
+}
+
+type SecretRotation struct {
+	GraceSeconds *int64 `json:"grace_seconds,omitzero" doc:"How long older secrets sign too. By default a day, and at most 30."`
 }
 
 type Delivery struct {
@@ -120,9 +131,7 @@ func (a *API) routeWebhooks() {
 		example: `{"url": "https://example.com/hooks", "events": ["link.*", "click.batch"], "paused": true}`,
 	}, func(c *call, _ *none, body *NewWebhook) (Webhook, error) {
 		created, err := a.Webhooks.Create(c, c.caller, access.SpaceRef(body.Space), body.AllSpaces, body.fields())
-		answer := webhookOf(&created)
-		answer.Secret = created.WrittenSecret()
-		return answer, err
+		return webhookWithSecret(&created), err
 	})
 	route(a, operation{route: "GET /webhooks", id: "listWebhooks", tag: webhooksTag, summary: "List webhooks"},
 		func(c *call, q *webhookQuery) (Page[Webhook], error) {
@@ -145,6 +154,14 @@ func (a *API) routeWebhooks() {
 		route: "DELETE /webhooks/{id}", id: "deleteWebhook", tag: webhooksTag, summary: "Delete a webhook and its deliveries",
 		status: http.StatusNoContent,
 	}, func(c *call, at *WebhookAddress) (none, error) { return none{}, a.Webhooks.Delete(c, c.caller, at.ID) })
+	routeBody(a, operation{
+		route: "POST /webhooks/{id}/secret", id: "rotateWebhookSecret", tag: webhooksTag, summary: "Replace a webhook's secret",
+		description: "The answer has the new secret. During the grace, each call has a signature for the old one too.",
+		example:     `{"grace_seconds": 3600}`,
+	}, func(c *call, at *WebhookAddress, body *SecretRotation) (Webhook, error) {
+		rotated, err := a.Webhooks.RotateSecret(c, c.caller, at.ID, body.GraceSeconds)
+		return webhookWithSecret(&rotated), err
+	})
 	a.routeDeliveries()
 }
 

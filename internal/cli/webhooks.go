@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +24,7 @@ func (p *Program) webhooksCommand() *cobra.Command {
 	}, p.listWebhooks, p.createWebhookCommand(), p.showWebhookCommand(), p.editWebhookCommand(),
 		p.pausingCommand("pause", "Hold a webhook's events back", true),
 		p.pausingCommand("resume", "Let a paused or disabled webhook send again", false),
-		p.deleteWebhookCommand(), p.testWebhookCommand(), p.deliveriesCommand(), p.replayCommand())
+		p.rotateSecretCommand(), p.deleteWebhookCommand(), p.testWebhookCommand(), p.deliveriesCommand(), p.replayCommand())
 }
 
 // takingIDs makes a command whose arguments are all IDs.
@@ -50,13 +51,16 @@ func (c *call) webhookScope(w client.Webhook) string {
 }
 
 func webhookFields(c *call, w client.Webhook) [][2]string {
-	failing := ""
-	if w.FailingSince != nil {
-		failing = formatTime(*w.FailingSince)
+	shown := func(at *time.Time) string {
+		if at == nil {
+			return ""
+		}
+		return formatTime(*at)
 	}
 	return [][2]string{
 		{"ID", decimal(w.ID)}, {"URL", w.URL}, {"Description", w.Description}, {"Space", c.webhookScope(w)},
-		{"Events", strings.Join(w.Events, ", ")}, {"Status", string(w.Status)}, {"Failing since", failing},
+		{"Events", strings.Join(w.Events, ", ")}, {"Status", string(w.Status)}, {"Failing since", shown(w.FailingSince)},
+		{"Old secret until", shown(w.OldSecretUntil)},
 		{"Pending", decimal(w.Pending)}, {"Dropped", decimal(w.Dropped)}, {"Created", formatTime(w.CreatedAt)},
 	}
 }
@@ -101,17 +105,44 @@ func (p *Program) createWebhookCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if c.json {
-			err = printJSON(c.Stdout, made)
-		} else {
-			_, err = fmt.Fprintln(c.Stdout, printable(made.Secret))
-		}
-		if err != nil {
+		if err := c.printSecret(made); err != nil {
 			return fmt.Errorf("the webhook was made, but its secret is lost, so remove it with 'jaunt webhooks delete %d': %w", made.ID, err)
 		}
 		c.notef("Made the webhook %d. Its secret is shown only this once. Try it with 'jaunt webhooks test %[1]d'.", made.ID)
 		return nil
 	})
+}
+
+func (c *call) printSecret(w client.Webhook) error {
+	if c.json {
+		return printJSON(c.Stdout, w)
+	}
+	_, err := fmt.Fprintln(c.Stdout, printable(w.Secret))
+	return err
+}
+
+func (p *Program) rotateSecretCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "rotate ID",
+		Short:   "Replace a webhook's secret, and print the new one once",
+		Example: "  jaunt webhooks rotate 1\n  jaunt webhooks rotate 1 --grace 0",
+	}
+	grace := command.Flags().Duration("grace", 24*time.Hour, "`DURATION` for which the old secret signs too, up to 720h")
+	return takingIDs(p.calling(command, func(c *call) error {
+		rotated, err := c.api.RotateWebhookSecret(c, toID(c.args[0]), *grace)
+		if err != nil {
+			return err
+		}
+		if err := c.printSecret(rotated); err != nil {
+			return fmt.Errorf("the secret was replaced, but the new one is lost, so rotate it again: %w", err)
+		}
+		old := "no longer signs"
+		if rotated.OldSecretUntil != nil {
+			old = "signs too until " + formatTime(*rotated.OldSecretUntil)
+		}
+		c.notef("The new secret is shown only this once. The old one %s.", old)
+		return nil
+	}))
 }
 
 func (p *Program) showWebhookCommand() *cobra.Command {

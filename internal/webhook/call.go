@@ -2,10 +2,7 @@ package webhook
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"crypto/tls"
-	"encoding/base64"
 	"errors"
 	"net"
 	"net/http"
@@ -19,20 +16,13 @@ import (
 
 const longestAskedWait = time.Hour
 
-// WrittenSecret is the secret in the form that the standard's libraries take.
-func (w *Webhook) WrittenSecret() string {
-	return "whsec_" + base64.StdEncoding.EncodeToString(w.Secret)
-}
-
 // call makes one attempt. It follows no redirect, and reads nothing of the answer's body.
 func (s *Service) call(ctx context.Context, w *Webhook, m *Message) (o outcome) {
 	o.At = stamp.Now()
 	timestamp := strconv.FormatInt(o.At.Unix(), 10)
-	mac := hmac.New(sha256.New, w.Secret)
-	mac.Write([]byte(m.ID + "." + timestamp + "." + m.Payload))
 	response, err := s.Client.Do(ctx, outbound.Request{Method: http.MethodPost, URL: w.URL, Body: []byte(m.Payload), Header: http.Header{
 		"Content-Type": {"application/json"}, "Webhook-Id": {m.ID}, "Webhook-Timestamp": {timestamp},
-		"Webhook-Signature": {"v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))},
+		"Webhook-Signature": {w.signatures(m.ID+"."+timestamp+"."+m.Payload, o.At)},
 	}})
 	if o.Milliseconds = time.Since(o.At).Milliseconds(); err != nil {
 		o.Error = cause(err)

@@ -3,7 +3,6 @@ package webhook
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"net/url"
@@ -32,7 +31,6 @@ const (
 	maxOfSpace     = 10
 	maxURL         = 2048
 	maxDescription = 255
-	secretBytes    = 32
 )
 
 type Guard interface {
@@ -142,7 +140,7 @@ func (w *Webhook) save(tx Tx, kind change.Kind, actor int64, fields []string) er
 
 // Create makes a webhook for a space, or for all spaces.
 func (s *Service) Create(ctx context.Context, caller access.Caller, ref access.SpaceRef, allSpaces bool, f Fields) (created Webhook, err error) {
-	draft := Webhook{Settings: Settings{Status: Active, Creator: caller.AccountID, Secret: make([]byte, secretBytes)}, CreatedAt: stamp.Now()}
+	draft := Webhook{Settings: Settings{Status: Active, Creator: caller.AccountID, Secret: newSecret()}, CreatedAt: stamp.Now()}
 	switch {
 	case !allSpaces:
 		draft.SpaceID, err = s.Guard.Enter(ctx, caller, ref, access.Owner)
@@ -157,7 +155,6 @@ func (s *Service) Create(ctx context.Context, caller access.Caller, ref access.S
 	if _, err := f.applyTo(&draft); err != nil {
 		return created, err
 	}
-	rand.Read(draft.Secret)
 	err = s.Store.WriteWebhooks(ctx, func(tx Tx) error {
 		return receipt.Once(ctx, tx, &created, func() error {
 			count := tx.WebhookCount(draft.SpaceID)

@@ -35,11 +35,12 @@ type Webhook struct {
 
 // Settings are stored as JSON.
 type Settings struct {
-	URL         string   `json:"url"`
-	Description string   `json:"description,omitempty"`
-	Events      Patterns `json:"events"`
-	Secret      []byte   `json:"secret"`
-	Status      Status   `json:"status"`
+	URL         string      `json:"url"`
+	Description string      `json:"description,omitempty"`
+	Events      Patterns    `json:"events"`
+	Secret      []byte      `json:"secret"`
+	OldSecrets  []OldSecret `json:"old_secrets,omitempty"`
+	Status      Status      `json:"status"`
 	// Creator is the account that made the webhook, or 0 if that was not recorded.
 	Creator int64 `json:"creator,omitzero"`
 	// Version counts the changes of the settings.
