@@ -66,6 +66,8 @@ type BlocklistFeed struct {
 	TriedAt  *time.Time `json:"tried_at"`
 	// Error is why the last reading was not used.
 	Error string `json:"error,omitempty"`
+	// Held counts the entries of the last reading, if it is held because it may have been cut short.
+	Held int `json:"held,omitempty"`
 }
 
 // AddBlocklistEntry stops the links that the entry blocks at once. If the same entry is there, it is returned
@@ -92,4 +94,9 @@ func (c *Client) CheckBlocklist(ctx context.Context, destination string) (Blockl
 // BlocklistStatus gives the mode, and the state of each feed.
 func (c *Client) BlocklistStatus(ctx context.Context) (BlocklistStatus, error) {
 	return fetch[BlocklistStatus](ctx, c, get("/blocklist/status", nil))
+}
+
+// AcceptBlocklistFeed puts a feed's held list to use, on the node that answers. An empty name means every feed.
+func (c *Client) AcceptBlocklistFeed(ctx context.Context, name string) (BlocklistStatus, error) {
+	return fetch[BlocklistStatus](ctx, c, request{method: http.MethodPut, path: "/blocklist/accepted", body: map[string]string{"feed": name}})
 }

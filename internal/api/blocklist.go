@@ -84,12 +84,22 @@ type BlocklistFeed struct {
 	LoadedAt *time.Time `json:"loaded_at" doc:"When that list was read. Null if none has been."`
 	TriedAt  *time.Time `json:"tried_at" doc:"Null until the first reading since the start has ended."`
 	Error    string     `json:"error,omitzero" doc:"Why the last reading was not used."`
+	Held     int        `json:"held,omitzero" doc:"Entries of the last reading, if it is held because it may have been cut short."`
 }
 
 func blocklistFeedOf(f *blocklist.FeedState) BlocklistFeed {
 	return BlocklistFeed{
 		Name: f.Name, Entries: f.Entries, Skipped: f.Skipped, LoadedAt: timeOrNull(f.LoadedAt), TriedAt: timeOrNull(f.TriedAt), Error: f.Failure,
+		Held: f.Held,
 	}
+}
+
+func blocklistStatusOf(s blocklist.Status) BlocklistStatus {
+	return BlocklistStatus{AllowOnly: s.AllowOnly, BlockEntries: s.Blocks, AllowEntries: s.Allows, Feeds: each(s.Feeds, blocklistFeedOf)}
+}
+
+type FeedAcceptance struct {
+	Feed string `json:"feed,omitzero" doc:"A feed's name, as the status gives it. By default, every feed."`
 }
 
 type blocklistAddress struct {
@@ -128,8 +138,15 @@ func (a *API) routeBlocklist() {
 	route(a, operation{route: "GET /blocklist/status", id: "getBlocklistStatus", tag: tag, summary: "Show this node's mode and feeds"},
 		func(c *call, _ *none) (BlocklistStatus, error) {
 			s, err := a.Blocklist.Status(c.caller)
-			return BlocklistStatus{AllowOnly: s.AllowOnly, BlockEntries: s.Blocks, AllowEntries: s.Allows, Feeds: each(s.Feeds, blocklistFeedOf)}, err
+			return blocklistStatusOf(s), err
 		})
+	routeBody(a, operation{
+		route: "PUT /blocklist/accepted", id: "acceptBlocklistFeeds", tag: tag, summary: "Accept a feed's list that has really shrunk",
+		description: "Puts held lists to use, on the node that answers. A feed that has none is left as it is.", example: `{}`,
+	}, func(c *call, _ *none, body *FeedAcceptance) (BlocklistStatus, error) {
+		s, err := a.Blocklist.AcceptHeld(c.caller, body.Feed)
+		return blocklistStatusOf(s), err
+	})
 	route(a, operation{route: "DELETE /blocklist/{id}", id: "removeBlocklistEntry", tag: tag, summary: "Remove an entry", status: http.StatusNoContent},
 		func(c *call, at *blocklistAddress) (none, error) {
 			return none{}, a.Blocklist.Remove(c, c.caller, at.ID)

@@ -86,6 +86,52 @@ func TestBlocklistFeeds(t *testing.T) {
 	awaitFeed(1, "outbound-allow")
 }
 
+func TestAFeedThatWasCutShortIsHeld(t *testing.T) {
+	t.Parallel()
+	hosts := func(count int) (text string) {
+		for i := range count {
+			text += fmt.Sprintf("h%d.example\n", i)
+		}
+		return text
+	}
+	file := writeList(t, hosts(100))
+	s := apitest.Start(t, "", func(settings *config.Settings) { settings.BlocklistFeeds = []string{file} })
+	expect := func(entries, held int, failure string) {
+		t.Helper()
+		feed := apitest.Read[client.BlocklistStatus](t, s, "/blocklist/status").Feeds[0]
+		if feed.Entries != entries || feed.Held != held || !strings.Contains(feed.Error, failure) || (feed.Error == "") != (failure == "") {
+			t.Fatalf("the feed is %+v; want %d entries, %d held and %q", feed, entries, held, failure)
+		}
+	}
+	restartWith := func(content string) {
+		if err := os.WriteFile(file, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		s.Restart()
+	}
+	restartWith(hosts(98) + "h98.exa")
+	expect(100, 99, "middle of a line")
+	restartWith(hosts(79))
+	expect(100, 79, "shrank from 100 entries to 79")
+	expectBlocked(t, s, "h0.example h99.example", "https://h98.exa")
+
+	s.Call(t, "PUT /blocklist/accepted", `{"feed": "other"}`).Refuses(t, 404, "feed_not_found")
+	s.Call(t, "PUT /blocklist/accepted", apitest.JSON(`{"feed": %s}`, file)).Has(t, 200)
+	expect(79, 0, "")
+	expectBlocked(t, s, "h78.example", "h99.example")
+	s.Restart()
+	expect(79, 0, "")
+
+	// Neither a small loss, nor a line that is added without a line break, nor a feed that never has one, is held.
+	for _, step := range []struct {
+		content string
+		entries int
+	}{{hosts(70), 70}, {hosts(70) + "new.example", 71}, {hosts(65) + "new.example", 66}} {
+		restartWith(step.content)
+		expect(step.entries, 0, "")
+	}
+}
+
 func TestRefusedWords(t *testing.T) {
 	s := apitest.Start(t, "")
 	s.Create(t, `{"url": "example.com", "code": "login"}`)

@@ -7,6 +7,7 @@ var blocklistProbes = map[string][]probe{
 	"listBlocklistEntries": {{"GET /blocklist", "", forbidden}},
 	"checkBlocklist":       {{"GET /blocklist/check?url=https://shunned.example", "", forbidden}},
 	"getBlocklistStatus":   {{"GET /blocklist/status", "", forbidden}},
+	"acceptBlocklistFeeds": {{"PUT /blocklist/accepted", "{}", forbidden}},
 	"removeBlocklistEntry": {{"DELETE /blocklist/1", "", forbidden}},
 }
 

@@ -23,11 +23,14 @@ import (
 // retryWithin is the longest wait after a failure.
 const retryWithin = 5 * time.Minute
 
-// feed is written by one goroutine at a time, which holds the Lists' lock for that.
+// feed is written under both changing and the Lists' lock, so either is enough for reading it.
 type feed struct {
-	source string
-	keys   keySet
-	state  FeedState
+	source   string
+	changing sync.Mutex
+	keys     keySet
+	endsLine bool
+	held     *heldList
+	state    FeedState
 }
 
 type FeedState struct {
@@ -38,6 +41,8 @@ type FeedState struct {
 	LoadedAt, TriedAt time.Time
 	// Failure is why the last reading was not used.
 	Failure string
+	// Held counts the entries of the last reading, if it is held because it may have been cut short.
+	Held int
 }
 
 // IsURL tells a feed that is fetched from one that is a file.
@@ -100,7 +105,10 @@ func (l *Lists) KeepRefreshing(ctx context.Context) {
 
 func (l *Lists) awaitTurn(ctx context.Context, f *feed) bool {
 	wait := l.options.Refresh
-	if f.state.Failure != "" && (wait == 0 || wait > retryWithin) {
+	l.mu.RLock()
+	failed := f.state.Failure != ""
+	l.mu.RUnlock()
+	if failed && (wait == 0 || wait > retryWithin) {
 		wait = retryWithin
 	}
 	return wait > 0 && pause.For(ctx, wait)
@@ -111,28 +119,52 @@ func (l *Lists) refresh(ctx context.Context, f *feed) {
 	if ctx.Err() != nil {
 		return
 	}
-	now, failure := stamp.Now(), ""
+	f.changing.Lock()
+	defer f.changing.Unlock()
+	now := stamp.Now()
+	var held *heldList
+	if err == nil {
+		if err = f.doubt(read); err != nil {
+			held = &heldList{read, now}
+		}
+	}
 	if err != nil {
-		failure = strings.ToValidUTF8(err.Error(), "?")
 		l.options.Log.Warn("cannot refresh a blocklist feed; its last good list stays", "feed", f.state.Name, "entries", f.state.Entries, "error", err)
 	} else {
-		unchanged := slices.Equal(read.keys, f.keys) && read.skipped == f.state.Skipped
-		if !unchanged || os.Chtimes(l.savedPath(f), now, now) != nil {
-			if err := save(l.savedPath(f), read); err != nil {
-				l.options.Log.Warn("cannot save the list of a blocklist feed for the next start", "feed", f.state.Name, "error", err)
-			}
-		}
-		l.adopt(f, read, now)
+		l.use(f, read, now)
 	}
+	l.conclude(f, now, held, err)
+}
+
+// conclude notes how the last reading ended.
+func (l *Lists) conclude(f *feed, at time.Time, held *heldList, failure error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	f.state.TriedAt, f.state.Failure = now, failure
+	f.held, f.state.TriedAt, f.state.Held, f.state.Failure = held, at, 0, ""
+	if held != nil {
+		f.state.Held = held.entries
+	}
+	if failure != nil {
+		f.state.Failure = strings.ToValidUTF8(failure.Error(), "?")
+	}
+}
+
+// use makes a reading the last good list.
+func (l *Lists) use(f *feed, read list, at time.Time) {
+	unchanged := slices.Equal(read.keys, f.keys) && read.skipped == f.state.Skipped && read.endsLine == f.endsLine
+	if !unchanged || os.Chtimes(l.savedPath(f), at, at) != nil {
+		if err := save(l.savedPath(f), read); err != nil {
+			l.options.Log.Warn("cannot save the list of a blocklist feed for the next start", "feed", f.state.Name, "error", err)
+		}
+	}
+	l.adopt(f, read, at)
 }
 
 func (l *Lists) adopt(f *feed, read list, at time.Time) {
 	changed := !slices.Equal(read.keys, f.keys)
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	f.endsLine = read.endsLine
 	if f.state.Entries, f.state.Skipped, f.state.LoadedAt = read.entries, read.skipped, at; changed {
 		f.keys = read.keys
 		l.advance()

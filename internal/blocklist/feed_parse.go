@@ -34,6 +34,8 @@ type list struct {
 	keys keySet
 	// entries counts different hosts and URLs, and skipped those that could not be read.
 	entries, skipped int
+	// endsLine says that the text ended with a line break.
+	endsLine bool
 }
 
 // parser tells the forms apart line by line, so a feed needs no setting for its own.
@@ -47,6 +49,13 @@ func parseFeed(content io.Reader) (list, error) {
 	limited := &io.LimitedReader{R: content, N: maxFeedBytes + 1}
 	lines := bufio.NewScanner(limited)
 	lines.Buffer(nil, maxLineBytes)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		advance, line, err := bufio.ScanLines(data, atEOF)
+		if advance > 0 {
+			p.endsLine = data[advance-1] == '\n'
+		}
+		return advance, line, err
+	})
 	for first := true; lines.Scan(); {
 		line := strings.TrimSpace(strings.TrimPrefix(lines.Text(), "\ufeff"))
 		if line == "" || strings.IndexByte("#!;", line[0]) >= 0 {

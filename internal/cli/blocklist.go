@@ -18,7 +18,8 @@ func (p *Program) blocklistCommand() *cobra.Command {
 		Example: `  jaunt blocklist add --host bad.example --reason phishing
   jaunt blocklist check https://www.bad.example/login
   jaunt blocklist`,
-	}, p.listBlocklist, p.addToBlocklistCommand(), p.removeFromBlocklistCommand(), p.checkBlocklistCommand(), p.blocklistStatusCommand())
+	}, p.listBlocklist, p.addToBlocklistCommand(), p.removeFromBlocklistCommand(), p.checkBlocklistCommand(), p.blocklistStatusCommand(),
+		p.acceptFeedCommand())
 }
 
 func kindAndValue(t client.BlocklistTarget) (kind, value string) {
@@ -123,18 +124,32 @@ func (p *Program) blocklistStatusCommand() *cobra.Command {
 		Use:     "status",
 		Short:   "Show the mode, and the state of each feed",
 		Example: "  jaunt blocklist status",
-	}, func(_ *call, s client.BlocklistStatus) [][2]string {
-		fields := [][2]string{
-			{"Allow only", strconv.FormatBool(s.AllowOnly)},
-			{"Entries", fmt.Sprintf("%d that block, %d that allow", s.BlockEntries, s.AllowEntries)},
+	}, blocklistStatusFields, func(c *call) (client.BlocklistStatus, error) { return c.api.BlocklistStatus(c) })
+}
+
+func blocklistStatusFields(_ *call, s client.BlocklistStatus) [][2]string {
+	fields := [][2]string{
+		{"Allow only", strconv.FormatBool(s.AllowOnly)},
+		{"Entries", fmt.Sprintf("%d that block, %d that allow", s.BlockEntries, s.AllowEntries)},
+	}
+	for _, f := range s.Feeds {
+		state := "no list yet"
+		if f.LoadedAt != nil {
+			state = fmt.Sprintf("%d entries and %d skipped, read %s", f.Entries, f.Skipped, formatTime(*f.LoadedAt))
 		}
-		for _, f := range s.Feeds {
-			state := "no list yet"
-			if f.LoadedAt != nil {
-				state = fmt.Sprintf("%d entries and %d skipped, read %s", f.Entries, f.Skipped, formatTime(*f.LoadedAt))
-			}
-			fields = append(fields, [][2]string{{"Feed", f.Name + ": " + state}, {"  Error", f.Error}}...)
-		}
-		return fields
-	}, func(c *call) (client.BlocklistStatus, error) { return c.api.BlocklistStatus(c) })
+		fields = append(fields, [][2]string{{"Feed", f.Name + ": " + state}, {"  Error", f.Error}}...)
+	}
+	return fields
+}
+
+func (p *Program) acceptFeedCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "accept",
+		Short:   "Accept a feed's list that is held because it shrank",
+		Example: "  jaunt blocklist accept\n  jaunt blocklist accept --feed /etc/jaunt/hosts",
+	}
+	name := command.Flags().String("feed", "", "only the feed with this `NAME`, as 'jaunt blocklist status' gives it")
+	return showing(p, command, blocklistStatusFields, func(c *call) (client.BlocklistStatus, error) {
+		return c.api.AcceptBlocklistFeed(c, *name)
+	})
 }
