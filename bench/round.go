@@ -18,11 +18,12 @@ type redirectRound struct {
 
 	// The rest is Jaunt's alone. cpuToExit adds the work that it puts off: saving the per-link counters, and the
 	// databases' checkpoints.
-	cpuToExit                             time.Duration
-	ready, warm                           time.Duration
-	stored                                int64
-	hitRate                               float64
-	peakResident, cacheBytes, cacheBudget float64
+	cpuToExit               time.Duration
+	ready, warm             time.Duration
+	stored                  int64
+	hitRate                 float64
+	resident, peakResident  float64
+	cacheBytes, cacheBudget float64
 }
 
 func (r redirectRound) cpuEach() float64       { return microsecondsEach(r.cpu, r.answers) }
@@ -67,7 +68,7 @@ func jauntRound(ctx context.Context, o process.Options, load *wrk, m mix, codes 
 	if err != nil {
 		return r, err
 	}
-	if _, r.peakResident, err = residentBytes(server.PID()); err != nil {
+	if r.resident, r.peakResident, err = residentBytes(server.PID()); err != nil {
 		return r, err
 	}
 	if err := server.Stop(); err != nil {
