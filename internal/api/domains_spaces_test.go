@@ -106,7 +106,7 @@ func (w domainWorld) proofsAtOnce(t *testing.T) {
 func (w domainWorld) badClaims(t *testing.T) {
 	for _, host := range []string{
 		"", "https://go.example", "go.example/x", "*.example.com", "192.0.2.1", "[::1]", "intranet", "a..example", "-a.example",
-		"user@go.example", strings.Repeat("a", 64) + ".example", strings.Repeat("abcdefghi.", 25) + "com",
+		"user@go.example", "go.example:0", "go.example:00", strings.Repeat("a", 64) + ".example", strings.Repeat("abcdefghi.", 25) + "com",
 	} {
 		w.acme.Call(t, "POST /domains", apitest.JSON(`{"host": %s}`, host)).Refuses(t, 422, "invalid_host")
 	}

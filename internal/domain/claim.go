@@ -59,6 +59,10 @@ func (s *Service) Claim(ctx context.Context, caller access.Caller, at Address) (
 	if name := NameOf(host); !IsDNSName(name) || len(proofLabel+name) > maxNameBytes {
 		return View{}, fault.Field("host", fmt.Sprintf("%s is not a name in the DNS, such as go.example.com", name))
 	}
+	// This is not in cleanHost, so that such a domain which is stored can still be removed.
+	if strings.HasSuffix(host, ":0") {
+		return View{}, fault.Field("host", host+" has a port that is not from 1 to 65535")
+	}
 	others, err := s.Store.DomainClaims(ctx, spaceID, Place{}, maxClaims)
 	if err != nil {
 		return View{}, err
