@@ -128,11 +128,18 @@ func (w domainWorld) changeOfHolder(t *testing.T) {
 	grant(t, w.admin, host, "acme")
 	w.acme.Create(t, linkOn(host, "printed", site))
 	w.acme.Call(t, "PATCH /domains/"+host, `{"root": {"url": "example.com"}, "assetlinks": "[]"}`).Has(t, 200)
+	missesOf := func(s *apitest.Server) []string {
+		return column(apitest.All[missed](t, s, "/misses?domain="+host), func(m missed) string { return m.Path })
+	}
+	w.admin.Visit(t, "/saved", at)
+	equal(t, "the first holder's misses", missesOf(w.acme), []string{"/saved"})
+	w.admin.Visit(t, "/unsaved", at)
 	w.acme.Call(t, "DELETE /domains/"+host, "").Has(t, 204)
 	w.acme.Call(t, "GET /domains/"+host, "").Refuses(t, 404, "domain_not_found")
 	for _, newHolder := range []string{"", "rival"} {
 		if newHolder != "" {
 			grant(t, w.admin, host, newHolder)
+			equal(t, "the new holder's misses", missesOf(w.rival), nil)
 		}
 		w.admin.Visit(t, "/printed", at).LeadsTo(t, site)
 		w.admin.Visit(t, "/x", at).Has(t, 404)

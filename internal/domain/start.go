@@ -83,5 +83,7 @@ func occupy(tx Tx, host string, newID int64) (p Profile, free bool) {
 	if p = tx.DomainProfile(r.ID); !p.vacantIn(tx) {
 		return p, false
 	}
+	// The paths and referrers are the former holder's business.
+	tx.ClearMisses(p.ID, stamp.Now())
 	return p.emptied(tx, host), true
 }

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"context"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/quota"
@@ -35,5 +36,6 @@ type Tx interface {
 	RemoveDomainClaim(Place)
 	PutDomainFile(File)
 	RemoveDomainFile(domainID int64, name string)
+	ClearMisses(domainID int64, at time.Time)
 	Reclaimed(spaceID int64) bool
 }

@@ -51,7 +51,8 @@ type Tx interface {
 	LockMisses(domainID int64) (stored []Miss, clearedAt time.Time)
 	PutMisses([]Miss)
 	RemoveMiss(domainID int64, path string)
-	SetMissesCleared(domainID int64, at time.Time)
+	// ClearMisses removes those that are stored, and notes the time.
+	ClearMisses(domainID int64, at time.Time)
 }
 
 // add counts the visits of other, which is of the same path.

@@ -70,11 +70,7 @@ func (s *Service) Clear(ctx context.Context, caller access.Caller, host string) 
 	now := stamp.Now()
 	s.gather()
 	err = s.Store.WriteMisses(ctx, func(tx Tx) error {
-		stored, _ := tx.LockMisses(domainID)
-		for _, m := range stored {
-			tx.RemoveMiss(domainID, m.Path)
-		}
-		tx.SetMissesCleared(domainID, now)
+		tx.ClearMisses(domainID, now)
 		return nil
 	})
 	if err == nil {

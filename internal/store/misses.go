@@ -54,6 +54,10 @@ func (tx *Tx) PutMisses(misses []miss.Miss) {
 
 func (tx *Tx) RemoveMiss(domainID int64, path string) { missRows.in(tx).remove(key2(domainID, path)) }
 
-func (tx *Tx) SetMissesCleared(domainID int64, at time.Time) {
+func (tx *Tx) ClearMisses(domainID int64, at time.Time) {
+	stored, _ := tx.LockMisses(domainID)
+	for _, m := range stored {
+		tx.RemoveMiss(domainID, m.Path)
+	}
 	missLogRows.in(tx).put(missLog{domainID, at})
 }
