@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/bits-and-blooms/bloom/v3"
+
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -55,12 +57,7 @@ func (f *filter) discard() {
 	f.askForBuild()
 }
 
-func (f *filter) askForBuild() {
-	select {
-	case f.outgrown <- struct{}{}:
-	default:
-	}
-}
+func (f *filter) askForBuild() { wake.Up(f.outgrown) }
 
 func (f *filter) build(ctx context.Context, source RouteSource) error {
 	count, err := source.CountCodes(ctx)

@@ -21,6 +21,7 @@ import (
 	"github.com/jaunt/jaunt/internal/certificate/vault"
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/domain"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -133,12 +134,7 @@ func (a *Automatic) Lost(context.Context) error {
 	return nil
 }
 
-func (a *Automatic) nudge() {
-	select {
-	case a.wake <- struct{}{}:
-	default:
-	}
-}
+func (a *Automatic) nudge() { wake.Up(a.wake) }
 
 // survey starts the work for new names, and ends it for those that are gone.
 func (a *Automatic) survey(ctx context.Context) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/pause"
 	"github.com/jaunt/jaunt/internal/rarely"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -102,10 +103,7 @@ func (t *Titles) sweepIn(pause time.Duration) {
 	defer t.mu.Unlock()
 	if at := time.Now().Add(pause); t.sweepAt.IsZero() || at.Before(t.sweepAt) {
 		t.sweepAt = at
-		select {
-		case t.replan <- struct{}{}:
-		default:
-		}
+		wake.Up(t.replan)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/geo"
 	"github.com/jaunt/jaunt/internal/journal"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -124,7 +125,7 @@ func (p *Pipeline) Flush(ctx context.Context) error {
 			saveErr = p.save(ctx)
 		}
 	}
-	raise(p.wakeConsumer) // it takes over any retries
+	wake.Up(p.wakeConsumer) // it takes over any retries
 	return errors.Join(syncErr, storeErr, countErr, saveErr)
 }
 
@@ -134,7 +135,7 @@ func (p *Pipeline) Level(ctx context.Context, work func() error) error {
 	if err := p.consuming.take(ctx); err != nil {
 		return err
 	}
-	defer raise(p.wakeConsumer)
+	defer wake.Up(p.wakeConsumer)
 	defer p.consuming.give()
 	if err := p.journal.Sync(); err != nil {
 		return err

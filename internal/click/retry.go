@@ -82,10 +82,3 @@ func (h *health) due() bool {
 	wait, _ := h.state()
 	return wait == 0
 }
-
-func raise(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
-}

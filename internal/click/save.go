@@ -3,15 +3,17 @@ package click
 import (
 	"context"
 	"time"
+
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 // askForSave schedules a save: at once if memory or the journal is filling up with what only a save can free.
 func (p *Pipeline) askForSave() {
-	raise(p.unsaved)
+	wake.Up(p.unsaved)
 	_, counted := p.counters.positions()
 	consumedBytes := p.journal.BytesAfter(0) - p.journal.BytesAfter(min(p.storedTo.Load(), counted))
 	if p.counters.full() || consumedBytes > p.options.MaxJournalBytes/4 {
-		raise(p.urgent)
+		wake.Up(p.urgent)
 	}
 }
 
@@ -47,8 +49,8 @@ func (p *Pipeline) save(ctx context.Context) error {
 		err = p.journal.Release(min(saved, p.storedTo.Load()))
 	}
 	if p.saving.note(ctx, err) != nil {
-		raise(p.unsaved)
+		wake.Up(p.unsaved)
 	}
-	raise(p.wakeConsumer) // the counters may have been full
+	wake.Up(p.wakeConsumer) // the counters may have been full
 	return err
 }

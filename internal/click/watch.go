@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -116,6 +117,6 @@ func (w *Watcher) offer(row *Row, texts []string) {
 		w.missed++
 	default:
 		w.unread = append(w.unread, row.Click(texts))
-		raise(w.ready)
+		wake.Up(w.ready)
 	}
 }

@@ -3,6 +3,8 @@ package journal
 import (
 	"encoding/binary"
 	"sync"
+
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -61,10 +63,10 @@ func (j *Journal) appendTo(s *stripe, size int, parts [][]byte) bool {
 	s.mu.Unlock()
 
 	if before == blockHeaderBytes {
-		j.buffered.raise()
+		wake.Up(j.buffered)
 	}
 	if before < crowdedBytes && after >= crowdedBytes {
-		j.crowded.raise()
+		wake.Up(j.crowded)
 	}
 	return true
 }

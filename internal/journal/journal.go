@@ -205,13 +205,6 @@ type signal chan struct{}
 
 func newSignal() signal { return make(signal, 1) }
 
-func (s signal) raise() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
 // wait reports false once the journal is closing.
 func (j *Journal) wait(first signal, delay time.Duration, sooner signal) bool {
 	select {

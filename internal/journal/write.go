@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 // writeStripes moves the buffered records to the page cache, where they survive a kill.
@@ -59,7 +61,7 @@ func (j *Journal) writeBlock(block []byte, records int64) (kept int64, err error
 	j.bytes += int64(len(block))
 	j.trouble = full
 	j.mu.Unlock()
-	j.written.raise()
+	wake.Up(j.written)
 	return records, full
 }
 
@@ -130,7 +132,7 @@ func (j *Journal) syncSegment(s *segment, size, records int64) error {
 	s.synced, j.end = size, s.position(size)
 	s.unsyncedRecords -= records
 	j.mu.Unlock()
-	j.synced.raise()
+	wake.Up(j.synced)
 	return nil
 }
 

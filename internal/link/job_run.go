@@ -11,6 +11,7 @@ import (
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/stamp"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -21,12 +22,7 @@ const (
 	lookEvery = 15 * time.Second
 )
 
-func (j *Jobs) nudge() {
-	select {
-	case j.wake <- struct{}{}:
-	default:
-	}
-}
+func (j *Jobs) nudge() { wake.Up(j.wake) }
 
 // Run works on jobs until ctx ends. Spaces take turns, a batch each. A batch commits together with the job's position,
 // so any number of nodes may run, stop or crash without a link being missed or done twice.

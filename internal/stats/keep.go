@@ -5,6 +5,8 @@ import (
 	"errors"
 	"log/slog"
 	"time"
+
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const keepEvery, retryAfter = time.Hour, time.Minute
@@ -87,9 +89,4 @@ func (s *Service) inTurn(ctx context.Context, work func() error) error {
 	return work()
 }
 
-func (s *Service) wake() {
-	select {
-	case s.wakeKeeper <- struct{}{}:
-	default:
-	}
-}
+func (s *Service) wake() { wake.Up(s.wakeKeeper) }

@@ -11,6 +11,7 @@ import (
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/rarely"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -56,10 +57,7 @@ func (f *follower) catchUp() error {
 	f.mu.Lock()
 	if f.next == nil {
 		f.next = &poll{done: make(chan struct{})}
-		select {
-		case f.wake <- struct{}{}:
-		default:
-		}
+		wake.Up(f.wake)
 	}
 	awaited := f.next
 	f.mu.Unlock()

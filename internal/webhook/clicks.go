@@ -8,6 +8,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/stamp"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -108,7 +109,7 @@ func (s *Service) Clicked(batch *click.Batch) {
 			if g == nil {
 				g = &gathering{}
 				b.byWebhook[id] = g
-				raise(b.begun)
+				wake.Up(b.begun)
 			}
 			// A busy space must not cost a quiet one its clicks.
 			if kept == nil && b.count >= maxGathered && len(g.clicks) >= clicksPerBatch || len(g.clicks) == maxGatheredForWebhook {
@@ -119,7 +120,7 @@ func (s *Service) Clicked(batch *click.Batch) {
 				kept, b.count = &gatheredClick{Click: row.Click(batch.Texts), spaceID: row.SpaceID}, b.count+1
 			}
 			if g.clicks = append(g.clicks, kept); len(g.clicks) == manyClicks {
-				raise(b.filling)
+				wake.Up(b.filling)
 			}
 		}
 	}
@@ -140,7 +141,7 @@ func (s *Service) keepQueueingClicks(ctx context.Context) {
 		}
 		if err := s.QueueClicks(ctx); err != nil {
 			s.warn(ctx, "cannot queue clicks for webhooks", err)
-			raise(s.clicks.begun)
+			wake.Up(s.clicks.begun)
 		}
 	}
 }
@@ -173,7 +174,7 @@ func (s *Service) queueTaken(ctx context.Context) error {
 			return err
 		}
 		b.unsent = b.unsent[len(some):]
-		raise(s.work)
+		wake.Up(s.work)
 	}
 	b.unsent = nil
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/jaunt/jaunt/internal/receipt"
 	"github.com/jaunt/jaunt/internal/stamp"
 	"github.com/jaunt/jaunt/internal/text"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 // Deliveries lists the newest first. An empty state means any.
@@ -53,7 +54,7 @@ func (s *Service) Replay(ctx context.Context, caller access.Caller, id, number i
 }
 
 func (s *Service) queueOne(ctx context.Context, caller access.Caller, id int64, message func(Tx, *Webhook) (Message, error)) (queued Delivery, err error) {
-	defer raise(s.work)
+	defer wake.Up(s.work)
 	err = s.manage(ctx, caller, id, func(tx Tx, w *Webhook) error {
 		return receipt.Once(ctx, tx, &queued, func() error {
 			m, err := message(tx, w)

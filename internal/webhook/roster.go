@@ -10,6 +10,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/page"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 // interest is what every node knows of a webhook. It travels in the feed, so it holds neither URL nor secret.
@@ -90,7 +91,7 @@ func (s *Service) Load(ctx context.Context) error {
 			after = w.ID
 		}
 		if err != nil || len(webhooks) < page.MaxItems {
-			raise(s.work)
+			wake.Up(s.work)
 			return err
 		}
 	}
@@ -107,17 +108,10 @@ func (s *Service) Changed(changes []change.Change) {
 				continue
 			}
 			s.roster.merge(c.ID, c.SpaceID, news)
-			raise(s.work)
+			wake.Up(s.work)
 		}
 	}
 	if s.parcelled.Swap(false) {
-		raise(s.work)
-	}
-}
-
-func raise(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
+		wake.Up(s.work)
 	}
 }

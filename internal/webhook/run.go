@@ -3,6 +3,8 @@ package webhook
 import (
 	"context"
 	"time"
+
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 // pollEvery finds retries that have come due, turns that are overdue, and what other nodes have left.
@@ -17,7 +19,7 @@ func (s *Service) Run(ctx context.Context) {
 		unpacked, err := s.unpack(ctx)
 		s.warn(ctx, "cannot queue events for webhooks", err)
 		if unpacked && err == nil {
-			raise(s.work)
+			wake.Up(s.work)
 		}
 		dueErr := d.dispatch(ctx)
 		s.warn(ctx, "cannot find the webhooks that are due", dueErr)
