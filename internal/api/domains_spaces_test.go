@@ -106,7 +106,7 @@ func (w domainWorld) proofsAtOnce(t *testing.T) {
 func (w domainWorld) badClaims(t *testing.T) {
 	for _, host := range []string{
 		"", "https://go.example", "go.example/x", "*.example.com", "192.0.2.1", "[::1]", "intranet", "a..example", "-a.example",
-		"user@go.example", strings.Repeat("a", 64) + ".example", strings.Repeat("abcdefghi.", 25) + "com",
+		"user@go.example", "go.example:0", "go.example:00", strings.Repeat("a", 64) + ".example", strings.Repeat("abcdefghi.", 25) + "com",
 	} {
 		w.acme.Call(t, "POST /domains", apitest.JSON(`{"host": %s}`, host)).Refuses(t, 422, "invalid_host")
 	}
@@ -128,11 +128,18 @@ func (w domainWorld) changeOfHolder(t *testing.T) {
 	grant(t, w.admin, host, "acme")
 	w.acme.Create(t, linkOn(host, "printed", site))
 	w.acme.Call(t, "PATCH /domains/"+host, `{"root": {"url": "example.com"}, "assetlinks": "[]"}`).Has(t, 200)
+	missesOf := func(s *apitest.Server) []string {
+		return column(apitest.All[missed](t, s, "/misses?domain="+host), func(m missed) string { return m.Path })
+	}
+	w.admin.Visit(t, "/saved", at)
+	equal(t, "the first holder's misses", missesOf(w.acme), []string{"/saved"})
+	w.admin.Visit(t, "/unsaved", at)
 	w.acme.Call(t, "DELETE /domains/"+host, "").Has(t, 204)
 	w.acme.Call(t, "GET /domains/"+host, "").Refuses(t, 404, "domain_not_found")
 	for _, newHolder := range []string{"", "rival"} {
 		if newHolder != "" {
 			grant(t, w.admin, host, newHolder)
+			equal(t, "the new holder's misses", missesOf(w.rival), nil)
 		}
 		w.admin.Visit(t, "/printed", at).LeadsTo(t, site)
 		w.admin.Visit(t, "/x", at).Has(t, 404)

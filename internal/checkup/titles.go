@@ -9,7 +9,9 @@ import (
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/pause"
 	"github.com/jaunt/jaunt/internal/rarely"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 const (
@@ -91,7 +93,7 @@ func (t *Titles) Run(ctx context.Context) {
 			began := time.Now()
 			t.recoverFrom(ctx, t.sweep(ctx))
 			// A sweep reads every link, which may take only a tenth of the time.
-			sleep(ctx, 9*time.Since(began))
+			pause.For(ctx, 9*time.Since(began))
 		}
 	}
 }
@@ -101,10 +103,7 @@ func (t *Titles) sweepIn(pause time.Duration) {
 	defer t.mu.Unlock()
 	if at := time.Now().Add(pause); t.sweepAt.IsZero() || at.Before(t.sweepAt) {
 		t.sweepAt = at
-		select {
-		case t.replan <- struct{}{}:
-		default:
-		}
+		wake.Up(t.replan)
 	}
 }
 
