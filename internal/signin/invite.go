@@ -10,6 +10,7 @@ import (
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/page"
+	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/throttle"
 )
 
@@ -44,6 +45,7 @@ func (s *Service) Invite(ctx context.Context, caller access.Caller, wanted Invit
 		}
 	}
 	issued, fresh, err := s.issue(ctx, t, invitationLifetime, func(tx Tx, t *Ticket) {
+		t.ID = sequence.NextIn(tx, access.OwnPrefix+"invitations")
 		tx.Record(t.change(change.InvitationCreated, caller.AccountID))
 	})
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/mail"
 	"github.com/jaunt/jaunt/internal/receipt"
-	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
 
@@ -21,8 +20,6 @@ const (
 	Invitation   Purpose = "join"
 	Reset        Purpose = "reset"
 	Confirmation Purpose = "confirm"
-
-	ticketIDs = access.OwnPrefix + "one_time_links"
 )
 
 var errSpent = fault.New(fault.NotFound, "link_spent", "this link has been used, has expired or was withdrawn; ask for a new one")
@@ -32,11 +29,11 @@ type Ticket struct {
 	Hash    string
 	Purpose Purpose
 	// AccountID is whom a reset or a confirmation is for, in that Generation of its credentials.
-	ID, AccountID, Generation int64
-	// SpaceID and Role are an invitation's, and may be empty.
-	SpaceID int64
-	Role    access.Role
-	Email   string
+	AccountID, Generation int64
+	// ID, SpaceID and Role are an invitation's. It may name no space.
+	ID, SpaceID int64
+	Role        access.Role
+	Email       string
 	// Mailed says that the link went only to Email, so using it proves the address.
 	Mailed               bool
 	ClearsTwoStep        bool
@@ -62,7 +59,6 @@ func (s *Service) issue(ctx context.Context, draft Ticket, lifetime time.Duratio
 	err = s.Store.WriteSignIn(ctx, func(tx Tx) error {
 		return receipt.Once(ctx, tx, &issued, func() error {
 			issued = Issued{Ticket: draft, URL: s.BaseURL + "/-/" + string(draft.Purpose) + "?token=" + token}
-			issued.ID = sequence.NextIn(tx, ticketIDs)
 			complete(tx, &issued.Ticket)
 			tx.PutTicket(issued.Ticket)
 			return nil
