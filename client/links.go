@@ -20,6 +20,8 @@ const (
 	LinkPaused    LinkStatus = "paused"
 	LinkUsedUp    LinkStatus = "used_up"
 	LinkBlocked   LinkStatus = "blocked"
+	LinkHeld      LinkStatus = "held"
+	LinkBanned    LinkStatus = "banned"
 	LinkScheduled LinkStatus = "scheduled"
 	// LinkArchived still redirects.
 	LinkArchived LinkStatus = "archived"

@@ -31,6 +31,7 @@ import (
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/receipt"
+	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/space"
 	"github.com/jaunt/jaunt/internal/stats"
@@ -52,6 +53,7 @@ type Services struct {
 	Domains   *domain.Service
 	Misses    *miss.Service
 	Blocklist *blocklist.Service
+	Review    *review.Service
 	Quotas    *quota.Service
 	Audit     *audit.Service
 	Webhooks  *webhook.Service

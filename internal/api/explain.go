@@ -32,7 +32,7 @@ type Explanation struct {
 	Status  string           `json:"status" doc:"The link's status at that time."`
 	Rule    *int             `json:"rule" doc:"The index, from 0, of the rule that gave the destination."`
 	Variant *string          `json:"variant" doc:"The variant that gave the destination."`
-	Checks  []string         `json:"checks" nullable:"false" doc:"What the visitor must get past first: member, password, button."`
+	Checks  []string         `json:"checks" nullable:"false" doc:"What the visitor must get past first: member, password, button, warning."`
 	Visitor ExplainedVisitor `json:"visitor"`
 	Rules   []RuleOutcome    `json:"rules" nullable:"false" doc:"One for each of the link's rules."`
 }

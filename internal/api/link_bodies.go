@@ -104,7 +104,7 @@ type Link struct {
 	UTMTerm     string                 `json:"utm_term,omitempty"`
 	UTMContent  string                 `json:"utm_content,omitempty"`
 	Aliases     []string               `json:"aliases" nullable:"false" doc:"Earlier codes, which still lead here."`
-	Status      string                 `json:"status" doc:"The first that fits of deleted, blocked, paused, expired, used_up, scheduled, archived and active. The last two redirect."`
+	Status      string                 `json:"status" doc:"The first that fits of deleted, banned, blocked, held, paused, expired, used_up, scheduled, archived and active. The last two redirect."`
 	Clicks      int64                  `json:"clicks" doc:"By people, not bots."`
 	ClicksLeft  *int64                 `json:"clicks_left" doc:"Of max_clicks."`
 	CreatedAt   time.Time              `json:"created_at"`

@@ -17,7 +17,7 @@ func (p *LinkAddress) address() link.Address { return link.Address{Domain: p.Dom
 type linkQuery struct {
 	Q          string `query:"q" doc:"Words that must all occur, in any case, in the code, URL, title, description, tags or external ID. A long search may give a short page with a next_cursor."`
 	Tag        string `query:"tag" doc:"Only links with this tag."`
-	Status     string `query:"status" doc:"active, scheduled, paused, expired, used_up, archived, blocked or deleted. Archived links are listed only with archived, blocked or all, and deleted ones only with deleted."`
+	Status     string `query:"status" doc:"active, scheduled, paused, expired, used_up, archived, held, blocked, banned or deleted. Archived links are listed only with archived, held, blocked, banned or all, and deleted ones only with deleted."`
 	Dead       bool   `query:"dead" doc:"If true, only links of which the health checks find a destination dead."`
 	Source     string `query:"source" doc:"Only links of this channel."`
 	ExternalID string `query:"external_id" doc:"Only links with this external ID."`

@@ -30,7 +30,7 @@ type probe struct {
 
 // probes must have an entry for every operation of the OpenAPI document.
 var probes = merged(basicProbes, smartLinkProbes, clickProbes, domainProbes, qrAndMissProbes,
-	blocklistProbes, quotasProbes, eventsProbes)
+	blocklistProbes, reviewProbes, quotasProbes, eventsProbes)
 
 func merged(parts ...map[string][]probe) map[string][]probe {
 	all := map[string][]probe{}

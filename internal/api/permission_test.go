@@ -63,6 +63,7 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 		"$PERSONAL_KEY", fmt.Sprint(owner.MakeKey(t, `{"kind": "account", "name": "secret-key"}`).ID))
 	v.addDomains(t)
 	v.addBlocklist(t)
+	v.addReview(t)
 	v.addQuotas(t)
 	v.addEvents(t)
 	return v

@@ -15,6 +15,7 @@ var (
 	errExpired  = fault.New(fault.Unauthenticated, "expired_key", "the key has expired")
 	errReclaim  = fault.New(fault.Unauthenticated, "invalid_key", "the key's space has been reclaimed")
 	errLeft     = fault.New(fault.Unauthenticated, "invalid_key", "the key's account is no longer in its space")
+	errBanned   = fault.New(fault.Unauthenticated, "account_banned", "the account has been banned")
 	errStanding = fault.New(fault.Unauthenticated, "invalid_key", "the key's account no longer has the role that the key needs")
 )
 
@@ -38,6 +39,8 @@ func (s *Service) callerOf(ctx context.Context, key *Key) (nobody access.Caller,
 		return nobody, errUnknown
 	case key.expired():
 		return nobody, errExpired
+	case s.Bans.Has(key.AccountID):
+		return nobody, errBanned
 	}
 	holder, err := account.Find(ctx, s.Accounts, key.AccountID)
 	if err != nil {

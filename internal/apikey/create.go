@@ -3,6 +3,7 @@ package apikey
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -142,7 +143,7 @@ func (s *Service) checkHolder(ctx context.Context, caller access.Caller, key *Ke
 		_, err = s.callerOf(ctx, key)
 	}
 	switch {
-	case fault.Is(err, fault.NotFound):
+	case fault.Is(err, fault.NotFound), errors.Is(err, errBanned):
 		return fault.Field("account", err.Error())
 	case fault.Is(err, fault.Unauthenticated):
 		return fault.Field("account", "a space key's account must be in the space, and a service key's must be an administrator")

@@ -50,6 +50,7 @@ type Service struct {
 	Accounts account.Memory
 	Spaces   *space.Service
 	IDs      *sequence.Allocator
+	Bans     *account.Bans
 }
 
 type Store interface {

@@ -11,7 +11,7 @@ const (
 // key's hash. So has a kind that is added later, until it is listed here.
 func (c *Change) PublicName() string {
 	switch c.Kind.Subject() {
-	case "domain", "sequence", "namespace", "blocklist":
+	case "domain", "sequence", "namespace", "blocklist", "review":
 		if len(c.Names) > 0 {
 			return c.Names[0]
 		}

@@ -28,7 +28,7 @@ type Options struct {
 	Pacer *Pacer
 	// Barred says that a space's links do not redirect.
 	Barred func(spaceID int64) bool
-	// Blocked, if it is set, says that the blocklist stops a link.
+	// Blocked, if it is set, says that the blocklist or a ban stops a link.
 	Blocked func(*link.Link) bool
 	Log     *slog.Logger
 }

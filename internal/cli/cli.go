@@ -54,7 +54,7 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 	root.AddCommand(p.serveCommand(), p.shortenCommand(), p.linksCommand(), p.statsCommand(), p.clicksCommand(), p.qrCommand(), p.domainsCommand(),
 		p.spacesCommand(), p.membersCommand(), p.keysCommand(), p.accountsCommand(), p.identitiesCommand(),
 		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand(), p.bulkCommand(), p.missesCommand(),
-		p.blocklistCommand(), p.quotasCommand(), p.auditCommand(), p.webhooksCommand())
+		p.blocklistCommand(), p.reviewCommand(), p.quotasCommand(), p.auditCommand(), p.webhooksCommand())
 
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {

@@ -76,6 +76,9 @@ func behaviourFields(link *client.Link) (fields [][2]string) {
 	if link.Status == client.LinkBlocked {
 		add("Blocked", strings.Join(link.Warnings, "; "))
 	}
+	if link.Status == client.LinkHeld || link.Status == client.LinkBanned {
+		add("Review", strings.Join(link.Warnings, "; "))
+	}
 	if dead := link.Dead; dead != nil {
 		add("Dead", fmt.Sprintf("%s, since %s: %s", dead.URL, formatDate(dead.Since), dead.Cause))
 	}

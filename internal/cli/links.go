@@ -27,7 +27,7 @@ func (p *Program) listLinks(command *cobra.Command) *cobra.Command {
 	addFilterFlag(flags, "external-id", "only links with this external `ID`", func(text string) { query.ExternalID = text })
 	r.addSpaceFlag(command, ownSpaceHelp)
 	oneOf(command, &query.Status, "status", "only links with this status",
-		"active", "scheduled", "paused", "expired", "used_up", "archived", "blocked", "deleted", "all")
+		"active", "scheduled", "paused", "expired", "used_up", "archived", "held", "blocked", "banned", "deleted", "all")
 	flags.BoolVar(&query.Dead, "dead", false, "only links of which the health checks find a destination dead")
 	oneOf(command, &query.Sort, "sort", "order, newest first by default",
 		"created_at", "-created_at", "clicks", "-clicks", "code", "-code")

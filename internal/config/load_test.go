@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/throttle"
 )
@@ -49,6 +50,7 @@ func TestDefaults(t *testing.T) {
 		DefaultExpiry: 365 * day, JournalBytes: 1 << 30, LogFormat: "text", ShutdownTimeout: 30 * time.Second,
 		HTTPS: HTTPS{DNSResolver: SystemResolver}, Analytics: Analytics{QueryTimeout: time.Minute},
 		Screening: Screening{BlocklistRefresh: time.Hour}, Events: Events{AuditRetention: 365 * day},
+		Review: Review{Hold: link.Hold{NewFor: 7 * day}, ReportRate: throttle.Rate{Count: 20, Per: time.Hour}},
 		Limits: Limits{WrongKeyRate: throttle.Rate{Count: 60, Per: time.Minute}, MissRate: throttle.Rate{Count: 300, Per: time.Minute}, MissBlock: 10 * time.Minute},
 	}
 	if !reflect.DeepEqual(got, want) {

@@ -15,7 +15,7 @@ func (l *Link) claim(custom bool) Claim {
 	}
 }
 
-// checkFree refuses l's code unless nobody has held it, l holds it, or a deleted link of l's space did.
+// checkFree refuses l's code unless nobody has held it, l holds it, or a deleted link of l's space did and has no verdict against it.
 func checkFree(tx Tx, l *Link) error {
 	claim, taken := tx.Claim(l.DomainID, l.Code)
 	if !taken {
@@ -25,7 +25,7 @@ func checkFree(tx Tx, l *Link) error {
 		return nil
 	}
 	if claim.SpaceID == l.SpaceID {
-		if holder, _ := tx.Link(claim.LinkID); !holder.DeletedAt.IsZero() {
+		if holder, _ := tx.Link(claim.LinkID); !holder.keepsCodes() {
 			return nil
 		}
 	}

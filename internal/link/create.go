@@ -180,6 +180,9 @@ func (s *Service) place(tx Tx, plans []plan, i int) (int64, error) {
 		tx.PutReusable(p.digest, l.ID)
 	}
 	tx.Record(l.change(change.LinkCreated, l.Creator, nil))
+	if l.Flags.Has(Held) {
+		tx.QueueForReview(&l, CauseHeld, l.Creator)
+	}
 	return l.ID, nil
 }
 
@@ -241,7 +244,7 @@ func (s *Service) freeHashedCode(tx Tx, p *plan) (string, error) {
 			continue
 		}
 		holder, _ := tx.Link(claim.LinkID)
-		if !holder.DeletedAt.IsZero() && destination.Canonical(holder.URL) == destination.Canonical(p.link.URL) {
+		if !holder.keepsCodes() && destination.Canonical(holder.URL) == destination.Canonical(p.link.URL) {
 			return candidate, nil
 		}
 	}

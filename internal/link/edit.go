@@ -53,6 +53,7 @@ func (s *Service) viewAfter(ctx context.Context, l Link, err error) (View, error
 type edit struct {
 	Fields
 	actor int64
+	by    scrutiny
 	at    time.Time
 	home  *domain.Domain
 	// clicks is for followLimit.
@@ -62,6 +63,9 @@ type edit struct {
 
 func (s *Service) prepareEdit(ctx context.Context, caller access.Caller, l *Link, patch Fields) (e *edit, err error) {
 	e = &edit{actor: caller.AccountID, at: stamp.Now(), verdicts: verdicts{}}
+	if e.by, err = s.scrutinyOf(ctx, caller); err != nil {
+		return nil, err
+	}
 	// What a client read and sends back unchanged stays allowed, even if the rules have tightened since.
 	patch.Code.Given = patch.Code.Given && patch.Code.Value != l.Code
 	patch.ExpiresAt.Given = patch.ExpiresAt.Given && !patch.ExpiresAt.Value.Equal(l.ExpiresAt)
@@ -126,6 +130,7 @@ func (s *Service) apply(tx Tx, l *Link, e *edit) (edited bool, err error) {
 		l.Details.Dead = nil
 	}
 	l.UpdatedAt = e.at
+	s.reviewEdit(tx, &before, l, e)
 	remember(tx, &before, l, e.actor, changed)
 	tx.ReplaceLink(*l)
 	tx.Record(l.change(change.LinkEdited, e.actor, changed))

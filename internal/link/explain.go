@@ -62,6 +62,8 @@ func (s *Service) Explain(ctx context.Context, caller access.Caller, at Address,
 		e.Reason = "the link does not forward that path, so the visitor is told that there is no such link"
 	case e.Status == Blocked:
 		e.Reason = "one of the link's destinations is blocked, so it leads nowhere"
+	case e.Status == StatusBanned || e.Status == StatusHeld:
+		e.Reason = fmt.Sprintf("the link is %s, so it leads nowhere", e.Status)
 	case status.Ended() && b.ExpiredURL != "":
 		e.Location, e.Reason = b.ExpiredURL, fmt.Sprintf("the link is %s, so the visitor goes to its expired_url", status.inWords())
 	case status != Active:
@@ -75,6 +77,9 @@ func (s *Service) Explain(ctx context.Context, caller access.Caller, at Address,
 		if s.Blocklist.Judge(e.Location).Blocked {
 			e.Location, e.Reason = "", "with that path and query the destination is blocked, so the visitor is refused"
 		}
+	}
+	if e.Location != "" && l.Flags.Has(Warned) {
+		e.Checks = append(e.Checks, "warning")
 	}
 	return e, nil
 }

@@ -33,9 +33,9 @@ type Filter struct {
 }
 
 func (q *Filter) check() error {
-	if !slices.Contains([]Status{"", Active, Scheduled, StatusPaused, Expired, StatusUsedUp, StatusArchived, Blocked, Deleted, AnyStatus}, q.Status) {
+	if !slices.Contains([]Status{"", Active, Scheduled, StatusPaused, Expired, StatusUsedUp, StatusArchived, StatusHeld, Blocked, StatusBanned, Deleted, AnyStatus}, q.Status) {
 		return fault.Field("status", fmt.Sprintf(
-			"status must be active, scheduled, paused, expired, used_up, archived, blocked, deleted or all, not %q", text.Excerpt(string(q.Status))))
+			"status must be active, scheduled, paused, expired, used_up, archived, held, blocked, banned, deleted or all, not %q", text.Excerpt(string(q.Status))))
 	}
 	return cmp.Or(text.Line("q", q.Text, maxQuery), checkLabels(q.Tag, q.ExternalID))
 }
@@ -55,7 +55,7 @@ func (s *Service) takesStatusOf(q *Filter, l *Link, now time.Time) bool {
 		status = s.statusOf(l, now)
 	}
 	switch {
-	case status == Deleted || q.Status == Deleted || q.Status == Blocked:
+	case status == Deleted || q.Status == Deleted || q.Status == Blocked || q.Status == StatusHeld || q.Status == StatusBanned:
 		return status == q.Status
 	case q.Status == AnyStatus:
 		return true

@@ -62,6 +62,7 @@ type batch struct {
 	matches  func(*Link, time.Time) bool
 	clicks   map[int64]int64
 	verdicts verdicts
+	by       scrutiny
 	// homes are looked up beforehand, since that may wait for other nodes.
 	homes map[int64]*domain.Domain
 	end   Position
@@ -105,6 +106,12 @@ func (j *Jobs) nextBatch(ctx context.Context, job *Job) (b batch, err error) {
 	if _, err := j.links.Guard.Enter(ctx, caller, access.SpaceRef{ID: job.SpaceID}, access.Editor); err != nil {
 		return b, err
 	}
+	if j.links.Bans.Has(by.AccountID) {
+		return b, access.Forbid("the account that started the job has been banned")
+	}
+	if b.by, err = j.links.scrutinyOf(ctx, caller); err != nil {
+		return b, err
+	}
 	if b.matches, err = j.links.matcher(&job.Task.Filter); err != nil {
 		return b, err
 	}
@@ -143,7 +150,8 @@ func (j *Jobs) work(tx JobTx, job *Job, b *batch) {
 			continue
 		}
 		changed, err := j.change(tx, task, l, &edit{
-			Fields: task.Edit, actor: task.By.AccountID, at: job.UpdatedAt, home: b.homes[l.DomainID], clicks: b.clicks, verdicts: b.verdicts,
+			Fields: task.Edit, actor: task.By.AccountID, by: b.by, at: job.UpdatedAt,
+			home: b.homes[l.DomainID], clicks: b.clicks, verdicts: b.verdicts,
 		})
 		if changed {
 			progress.Changed++

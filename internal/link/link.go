@@ -39,6 +39,15 @@ const (
 	Archived
 	// UsedUp says that the limit of clicks has been reached.
 	UsedUp
+	// Held, Warned and Banned come from review, and no edit clears them.
+	Held
+	Warned
+	Banned
+	// Judged says that a verdict has let visitors through, and OnceHeld that the link has had to wait for one.
+	Judged
+	OnceHeld
+	// ByAnonymous says that a visitor without an account made the link.
+	ByAnonymous
 )
 
 func (f Flags) Has(flag Flags) bool { return f&flag != 0 }
@@ -95,6 +104,8 @@ type Store interface {
 	WriteLinks(ctx context.Context, prepare func(Prefetch), apply func(Tx) error) error
 	// LinkByCode also finds a link by an alias, and a deleted one.
 	LinkByCode(ctx context.Context, domainID int64, code string) (Link, bool, error)
+	// Routes returns the routes of all codes that fold alike.
+	Routes(ctx context.Context, domainID int64, folded string) ([]Route, error)
 	// NewestLinks returns the last link made with each digest, leaving out deleted ones.
 	NewestLinks(ctx context.Context, digests []int64) (map[int64]int64, error)
 	ScanLinks(ctx context.Context, s Scan) ([]Found, error)
@@ -138,4 +149,6 @@ type Tx interface {
 	PutSpent(linkID, clicks int64)
 	AddRevision(Revision)
 	RemoveRevision(linkID, number int64)
+	// QueueForReview takes CauseHeld only for a new link.
+	QueueForReview(l *Link, cause Cause, actor int64)
 }

@@ -43,6 +43,10 @@ type plan struct {
 func (p *plan) fromSequence() bool { return !p.custom && !p.link.Flags.Has(Hashed) }
 
 func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft) ([]plan, error) {
+	by, err := s.scrutinyOf(ctx, caller)
+	if err != nil {
+		return nil, err
+	}
 	now := stamp.Now()
 	plans := make([]plan, len(drafts))
 	spaces := map[access.SpaceRef]int64{}
@@ -61,6 +65,8 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft
 		}
 		if p.refusal == nil {
 			p.link = Link{SpaceID: spaces[d.Space], Creator: caller.AccountID, CreatedAt: now, UpdatedAt: now}
+			p.link.Flags.set(Held|OnceHeld, by.held)
+			p.link.Flags.set(ByAnonymous, caller.Anonymous)
 			if p.refusal = s.fill(ctx, p, d, hashes); !fault.Settled(p.refusal) {
 				return nil, p.refusal
 			}

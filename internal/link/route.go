@@ -2,14 +2,15 @@ package link
 
 // Route is what a redirect needs to know of a code.
 type Route struct {
-	Code, URL, Source string
-	LinkID, SpaceID   int64
+	Code, URL, Source        string
+	LinkID, SpaceID, Creator int64
 	// ExpiresAt is in microseconds since 1970, or 0 for never.
 	ExpiresAt int64
 	// Smart is nil for a plain link.
 	Smart *Smart
 
 	Custom, Deleted, Paused, UsedUp, ForwardQuery, ForwardPath bool
+	Restraint                                                  Restraint
 
 	// verdict is read and written atomically by Screen, so a route that is shared must not be copied.
 	verdict uint64
@@ -22,6 +23,7 @@ func (l *Link) Route(code string, custom bool) Route {
 	if r.ForwardPath = l.Behaviour().ForwardPath; !r.Deleted {
 		r.URL, r.Source, r.ForwardQuery = l.URL, l.Source, !l.Flags.Has(IgnoresQuery)
 		r.Paused, r.UsedUp, r.Smart = l.Flags.Has(Paused), l.Flags.Has(UsedUp), l.smart()
+		r.Creator, r.Restraint = l.Creator, l.Restraint()
 	}
 	if !l.ExpiresAt.IsZero() {
 		r.ExpiresAt = l.ExpiresAt.UnixMicro()

@@ -71,8 +71,11 @@ func (s *Service) refuseBlocked(l *Link) error {
 // IsBlocked reports whether the blocklist stops a link that is not deleted.
 func (s *Service) IsBlocked(l *Link) bool { return l.DeletedAt.IsZero() && s.refuseBlocked(l) != nil }
 
-// statusOf is the link's own status, unless it is blocked.
+// statusOf is the link's own status, unless it is banned or blocked.
 func (s *Service) statusOf(l *Link, now time.Time) Status {
+	if s.isBanned(l) {
+		return StatusBanned
+	}
 	if s.IsBlocked(l) {
 		return Blocked
 	}

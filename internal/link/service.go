@@ -50,6 +50,7 @@ type Service struct {
 
 	screening
 	metering
+	moderation
 }
 
 // Address names a link by its code or an alias. An empty Domain is the default one.
@@ -118,6 +119,7 @@ func (s *Service) view(l Link, now time.Time) View {
 		v.Warnings = []string{fmt.Sprintf("the destination has %d bytes; above %d, some proxies fail to pass a redirect on",
 			len(l.URL), destination.WarnBytes)}
 	}
+	v.explainReview()
 	if v.Status == Blocked {
 		// The lists may have changed since.
 		if cause := s.refuseBlocked(&l); cause != nil {

@@ -7,8 +7,11 @@ type Status string
 // Of the statuses that fit a link, it has the first. Only the last two redirect.
 const (
 	Deleted Status = "deleted"
+	// StatusBanned may come from a ban of the creator, which only the Service can tell.
+	StatusBanned Status = "banned"
 	// Blocked comes from the blocklist, so only the Service can tell.
 	Blocked        Status = "blocked"
+	StatusHeld     Status = "held"
 	StatusPaused   Status = "paused"
 	Expired        Status = "expired"
 	StatusUsedUp   Status = "used_up"
@@ -21,6 +24,10 @@ func (l *Link) Status(now time.Time) Status {
 	switch {
 	case !l.DeletedAt.IsZero():
 		return Deleted
+	case l.Flags.Has(Banned):
+		return StatusBanned
+	case l.Flags.Has(Held):
+		return StatusHeld
 	case l.Flags.Has(Paused):
 		return StatusPaused
 	case !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt):
@@ -35,7 +42,8 @@ func (l *Link) Status(now time.Time) Status {
 	return Active
 }
 
-// Status is that of the link, except that visitors cannot tell an archived one from an active one.
+// Status is that of the link, except that visitors cannot tell an archived one from an active one. It leaves
+// the Restraint to the caller.
 func (r *Route) Status(now time.Time) Status {
 	switch {
 	case r.Deleted:

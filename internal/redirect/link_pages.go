@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"html/template"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/jaunt/jaunt/internal/destination"
@@ -26,8 +27,10 @@ type linkPage struct {
 	// Destination is shown as text. Host is the part of it that matters most.
 	Destination, Host string
 	// Onward is where the page's link leads. No destination has a scheme that runs code.
-	Onward template.URL
-	Form   *gateForm
+	Onward    template.URL
+	Form      *gateForm
+	Warned    bool
+	ReportURL string
 }
 
 type gateForm struct {
@@ -36,7 +39,10 @@ type gateForm struct {
 }
 
 func (p *linkPage) render(v *visit, status int) *page {
-	if p.ShortURL = v.home.ShortURL(v.route.Code); v.route.Smart != nil {
+	p.ShortURL, p.Warned = v.home.ShortURL(v.route.Code), v.isWarned()
+	p.ReportURL = v.home.ShortURL("-/report") + "?url=" + url.QueryEscape(p.ShortURL)
+	// A card of the owner's design would lend a suspect link trust.
+	if v.route.Smart != nil && !p.Warned {
 		p.Preview = v.route.Smart.Preview
 	}
 	var body bytes.Buffer

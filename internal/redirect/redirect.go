@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/blocklist"
 	"github.com/jaunt/jaunt/internal/cache"
 	"github.com/jaunt/jaunt/internal/change"
@@ -32,6 +33,7 @@ type Handler struct {
 	Domains   *domain.Directory
 	Routes    *cache.Routes
 	Standings *cache.Standings
+	Bans      *account.Bans
 	Blocklist *blocklist.Lists
 	// CatchUp is nil on a single node.
 	CatchUp  change.CatchUp
@@ -113,10 +115,12 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 		h.answerNotFound(v.home, resp)
 	case v.route.Deleted, reclaimed:
 		deletedPage.answer(resp)
-	case banned:
+	case banned, v.route.Restraint == link.Disabled, h.Bans.Has(v.route.Creator):
 		bannedPage.answer(resp)
 	case h.isBlocked(&v, resp):
 		blockedPage.answer(resp)
+	case v.route.Restraint == link.AwaitsApproval:
+		heldPage.answer(resp)
 	default:
 		v.peeking = v.restOfPath == "" && bytes.IndexByte(path, '+') >= 0 && v.route.Code != string(path)
 		h.answerLink(&v, resp)
@@ -135,6 +139,9 @@ func (h *Handler) answerLink(v *visit, resp *listener.Response) {
 		h.answerPeek(v, resp)
 	case v.route.Smart != nil:
 		h.answerSmart(v, resp)
+	case v.isWarned():
+		h.locate(v, resp)
+		answerWarning(v, resp)
 	default:
 		query, _ := qr.CutScanMarker(v.Query)
 		resp.Status, resp.Header = http.StatusFound, neverStored

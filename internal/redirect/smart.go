@@ -20,6 +20,10 @@ func (h *Handler) answerSmart(v *visit, resp *listener.Response) {
 		return
 	}
 	choice := h.locate(v, resp)
+	if v.isWarned() {
+		answerWarning(v, resp)
+		return
+	}
 	if smart.Preview != (link.Preview{}) && v.posted == nil && !smart.Guarded() && h.isPreviewer(v) {
 		h.count(v, resp.Location, choice.Variant)
 		previewPage(v, takeLocation(resp)).answer(resp)
@@ -94,7 +98,9 @@ func (h *Handler) answerEnded(v *visit, status link.Status, resp *listener.Respo
 		return
 	}
 	resp.Status, resp.Header, resp.Location = http.StatusFound, neverStored, append(resp.Location, v.route.Smart.ExpiredURL...)
-	if v.posted != nil {
+	if v.isWarned() {
+		answerWarning(v, resp)
+	} else if v.posted != nil {
 		resp.Status = http.StatusSeeOther
 	}
 }

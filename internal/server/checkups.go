@@ -14,7 +14,7 @@ func (s *Server) startCheckups(ctx context.Context) error {
 		return nil
 	}
 	options := checkup.Options{
-		Store: s.store, Pacer: checkup.NewPacer(time.Second), Log: s.log, Blocked: s.services.Links.IsBlocked,
+		Store: s.store, Pacer: checkup.NewPacer(time.Second), Log: s.log, Blocked: s.services.Links.IsStopped,
 		Client: outbound.New(outbound.Options{
 			Allow: s.settings.OutboundAllow, UserAgent: "Mozilla/5.0 (compatible; JauntBot/" + version.String() + ")",
 		}),

@@ -14,10 +14,10 @@ import (
 const rowsPerRead = 8192
 
 // routeRows reads only what a redirect needs of a link.
-var routeRows = newTable("links", "id", "space_id domain_id flags expires_at deleted_at code external_id source url details",
+var routeRows = newTable("links", "id", "space_id domain_id creator flags expires_at deleted_at code external_id source url details",
 	linkRows.key,
 	func(l *link.Link, f []any) []any {
-		return append(f, &l.ID, &l.SpaceID, &l.DomainID, (*int64)(&l.Flags),
+		return append(f, &l.ID, &l.SpaceID, &l.DomainID, &l.Creator, (*int64)(&l.Flags),
 			(*micros)(&l.ExpiresAt), (*micros)(&l.DeletedAt), &l.Code, &l.ExternalID, &l.Source, &l.URL, behaviourOnly{&l.Details})
 	})
 

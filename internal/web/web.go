@@ -8,6 +8,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/proxy"
+	"github.com/jaunt/jaunt/internal/review"
 )
 
 const maxFormBytes = 64 << 10
@@ -18,6 +19,7 @@ var (
 )
 
 type Services struct {
+	Review *review.Service
 }
 
 type Site struct {

@@ -62,7 +62,7 @@ func (s *Service) unpack(ctx context.Context) (bool, error) {
 	taken := 0
 	for events := 0; taken < len(parcels) && events < eventsAtOnce; taken++ {
 		for _, e := range parcels[taken].Events {
-			if events++; e.Kind.Subject() == "link" {
+			if events++; e.isAboutLink() {
 				linkIDs = append(linkIDs, e.ID)
 			}
 		}
@@ -75,8 +75,8 @@ func (s *Service) unpack(ctx context.Context) (bool, error) {
 	for i := range mails {
 		for _, e := range parcels[i].Events {
 			data := changeData{ID: e.ID, Space: e.SpaceID, Actor: e.Actor, Account: e.AccountID, Name: e.Name, Fields: e.Fields}
-			if e.Kind.Subject() == "link" {
-				data.Link = links[e.ID]
+			if e.isAboutLink() {
+				data.setLink(links[e.ID])
 			}
 			m, err := newMessage(e.Kind, time.UnixMicro(e.Clock), data)
 			if err != nil {

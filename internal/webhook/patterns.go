@@ -18,7 +18,8 @@ const (
 )
 
 var kinds = []change.Kind{
-	change.LinkCreated, change.LinkEdited, change.LinkUsedUp, change.LinkDeleted,
+	change.LinkCreated, change.LinkEdited, change.LinkUsedUp, change.LinkDeleted, change.LinkReviewed,
+	change.ReviewQueued, change.ReviewReported, change.ReviewDecided, change.ReviewUndone,
 	change.SpaceCreated, change.SpaceEdited, change.SpaceBanned, change.SpaceUnbanned, change.SpaceReclaimed,
 	change.MemberSet, change.MemberRemoved,
 	change.DomainClaimed, change.DomainWithdrawn, change.DomainAdded, change.DomainEdited, change.DomainRemoved,
@@ -45,9 +46,11 @@ func (p Patterns) checked(allSpaces bool) (Patterns, error) {
 		switch {
 		case pattern == blocklistEvents && !allSpaces:
 			return nil, fault.Field("events", "events may hold blocklist.* only in a webhook for all spaces")
+		case known && change.Kind(pattern).Subject() == "review" && !allSpaces:
+			return nil, fault.Field("events", "events may hold "+pattern+" only in a webhook for all spaces")
 		case !known && pattern != blocklistEvents:
 			return nil, fault.Field("events", fmt.Sprintf(
-				"events holds %q, which is none of link.*, space.*, member.*, domain.*, click.*, blocklist.*, %s",
+				"events holds %q, which is none of link.*, space.*, member.*, domain.*, click.*, review.*, blocklist.*, %s",
 				text.Excerpt(pattern), strings.ReplaceAll(strings.Trim(fmt.Sprint(kinds), "[]"), " ", ", ")))
 		}
 	}

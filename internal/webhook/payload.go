@@ -12,6 +12,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/review"
 )
 
 type payload[Data changeData | clickData] struct {
@@ -38,6 +39,22 @@ type linkData struct {
 	Title      string   `json:"title"`
 	Tags       []string `json:"tags"`
 	ExternalID string   `json:"external_id"`
+	// Review is held, warned or banned.
+	Review string `json:"review,omitempty"`
+
+	spaceID int64
+}
+
+// isAboutLink reports whether the event's ID is that of a link.
+func (e *Event) isAboutLink() bool {
+	return e.Kind.Subject() == "link" || e.Kind.Subject() == "review" && review.Kind(e.Name).OnLink()
+}
+
+// setLink also names the link's space, which the events of review leave out to stay hidden from it.
+func (d *changeData) setLink(l *linkData) {
+	if d.Link = l; l != nil {
+		d.Space = l.spaceID
+	}
 }
 
 func newMessage[Data changeData | clickData](kind change.Kind, at time.Time, data Data) (Message, error) {
@@ -53,7 +70,10 @@ func (s *Service) links(ctx context.Context, ids []int64) (map[int64]*linkData, 
 	slices.Sort(ids)
 	found, homes := map[int64]*linkData{}, map[int64]int64{}
 	err := s.Store.ClickedLinks(ctx, slices.Compact(ids), func(l *link.Link) {
-		found[l.ID] = &linkData{Code: l.Code, URL: l.URL, Title: l.Title, Tags: l.Details.Tags, ExternalID: l.ExternalID}
+		found[l.ID] = &linkData{
+			Code: l.Code, URL: l.URL, Title: l.Title, Tags: l.Details.Tags, ExternalID: l.ExternalID,
+			Review: l.Restraint().String(), spaceID: l.SpaceID,
+		}
 		homes[l.ID] = l.DomainID
 	})
 	// Finding a host may read the store, so it waits until that connection is free.
