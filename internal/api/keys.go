@@ -39,7 +39,7 @@ type Key struct {
 	Sequences    []string   `json:"sequences,omitempty" nullable:"false"`
 	Namespaces   []string   `json:"namespaces,omitempty" nullable:"false"`
 	SpaceService bool       `json:"space_service,omitzero"`
-	Status       string     `json:"status" doc:"active, expired, revoked, or orphaned if its space is reclaimed or its account has lost its standing."`
+	Status       string     `json:"status" doc:"active, expired, revoked, or orphaned if its space is reclaimed or its account is banned or has lost its standing."`
 	ExpiresAt    *time.Time `json:"expires_at" doc:"Null is never."`
 	RevokedAt    *time.Time `json:"revoked_at"`
 	CreatedAt    time.Time  `json:"created_at"`

@@ -68,7 +68,7 @@ func TestTheWarningPageCoversEveryWayOut(t *testing.T) {
 		isPageWith(t, post("repeated", ""), 200, "may be unsafe")
 		gate := s.Visit(t, "/locked")
 		isPageWith(t, gate, 200, "needs a password", "warn that this link")
-		equal(t, "the gate names the destination", strings.Contains(gate.Body+post("locked", "password=no").Body, "hidden"), false)
+		equal(t, "the gate names the destination", strings.Contains(gate.Body+post("locked", "password=no").Body, hidden), false)
 		isPageWith(t, post("locked", "password=open+sesame"), 200, "may be unsafe", hidden)
 		isPageWith(t, post("over", ""), 200, "may be unsafe", hidden)
 		isPageWith(t, s.Visit(t, "/over"), 200, "may be unsafe", "https://example.org/fallback")

@@ -11,7 +11,7 @@ func TestReview(t *testing.T) {
 	sh.run("review", "decide", "allow", "prize").want(exitFailure, "^$", "needs seen")
 	sh.run("review", "decide", "ban_link", "1", "--note", "a\u202eb").want(exitSuccess, "^ID +1\nVerdict +ban_link\n", "^$")
 	sh.run("links", "show", "prize").want(exitSuccess, "Review +an administrator has banned", "^$")
-	sh.run("review", "--status", "decided", "--space", "main").want(exitSuccess, `\n1 +decided +0 +main +http\S+/prize +https://example.com/prize\n`, "^$")
+	sh.run("review", "--status", "decided", "--space", "main").want(exitSuccess, `\n1 +decided +- +0 +main +http\S+/prize +https://example.com/prize\n`, "^$")
 	sh.run("review", "verdicts", "--link", "prize").want(exitSuccess, `\n1 +ban_link +1 .* a\\u202eb\n`, "^$")
 	sh.run("review", "undo", "1").want(exitSuccess, "Undone +2", "^$")
 	sh.run("review", "decide", "ban_space", "--space", "main", "--json").want(exitSuccess, `"verdict":"ban_space"`, "^$")
