@@ -190,6 +190,7 @@ func TestCachedRedirectAllocatesNothing(t *testing.T) {
 		s.Create(t, `{"url": %s, "code": "Hot", "domain": "two.example"}`, site)
 		addEntry(t, s, `{"host": "bad.example"}`)
 		addEntry(t, s, `{"prefix": "https://example.net/bad"}`)
+		apitest.Made[struct{}](t, s, "/review/verdicts", `{"verdict": "ban_account", "account": %d}`, s.NewUser(t, "mallory").ID)
 		conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 		if err != nil {
 			t.Fatal(err)

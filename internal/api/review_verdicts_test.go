@@ -9,6 +9,7 @@ import (
 	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
+	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
 func TestOwnersCannotShedAVerdict(t *testing.T) {
@@ -194,4 +195,27 @@ func TestAnApprovalDoesNotRaceWithAnEdit(t *testing.T) {
 			equal(t, "the item", reviewItem(t, s, l).Status, "open")
 		}
 	}, holdingNewAccounts)
+}
+
+func TestVerdictsReachOtherNodes(t *testing.T) {
+	t.Parallel()
+	servers.EachShared(t, func(t *testing.T, database string) {
+		s := apitest.Start(t, database)
+		l, other := newAuthor(t, s, "ada").Create(t, coded("prize")), apitest.Start(t, database)
+		await := func(status int) {
+			t.Helper()
+			for began := time.Now(); other.Visit(t, "/prize").Status != status; time.Sleep(20 * time.Millisecond) {
+				if time.Since(began) > deliveredWithin {
+					t.Fatalf("the other node does not come to answer %d", status)
+				}
+			}
+		}
+		await(302)
+		for _, verdict := range []string{"ban_link", "ban_account"} {
+			ban := judge(t, s, l, verdict)
+			await(403)
+			undoVerdict(t, other, ban).Has(t, 200)
+			await(302)
+		}
+	})
 }
