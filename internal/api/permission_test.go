@@ -64,6 +64,7 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 	v.addDomains(t)
 	v.addBlocklist(t)
 	v.addInvitations(t)
+	v.addReview(t)
 	v.addQuotas(t)
 	v.addEvents(t)
 	return v

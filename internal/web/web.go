@@ -11,6 +11,7 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/oidc"
 	"github.com/jaunt/jaunt/internal/proxy"
+	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/signin"
 )
 
@@ -27,6 +28,7 @@ type Services struct {
 	Provider *oidc.Provider
 	Domains  *domain.Directory
 	Agents   *agent.Classifier
+	Review   *review.Service
 }
 
 type Site struct {
