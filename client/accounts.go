@@ -48,7 +48,7 @@ type AccountQuery struct {
 
 func accountPath(id int64) string { return "/accounts/" + decimal(id) }
 
-// CreateAccount makes an account, which can never be deleted. A taken username is a [*Problem] with status 409.
+// CreateAccount makes an account. A taken username is a [*Problem] with status 409.
 func (c *Client) CreateAccount(ctx context.Context, account NewAccount) (Account, error) {
 	return fetch[Account](ctx, c, create("/accounts", account))
 }

@@ -72,7 +72,9 @@ func (c *Client) prepare(ctx context.Context, r request) (*http.Request, error) 
 		return nil, err
 	}
 	prepared.URL.RawQuery = r.query.Encode()
-	prepared.Header.Set("Authorization", "Bearer "+c.key)
+	if c.key != "" {
+		prepared.Header.Set("Authorization", "Bearer "+c.key)
+	}
 	prepared.Header.Set("Accept", "application/json")
 	prepared.Header.Set("User-Agent", "jaunt-go")
 	if r.body != nil {

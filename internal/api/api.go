@@ -17,11 +17,13 @@ import (
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/account"
+	"github.com/jaunt/jaunt/internal/anonymous"
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/audit"
 	"github.com/jaunt/jaunt/internal/blocklist"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/door"
+	"github.com/jaunt/jaunt/internal/erasure"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/miss"
@@ -46,6 +48,7 @@ type Services struct {
 	Sequences *sequence.Service
 	Names     *name.Service
 	Spaces    *space.Service
+	Erasure   *erasure.Service
 	Links     *link.Service
 	Jobs      *link.Jobs
 	Stats     *stats.Service
@@ -58,6 +61,8 @@ type Services struct {
 	// Door lets calls in, and Trust finds the address that they came from.
 	Door  *door.Door
 	Trust *proxy.Trust
+	// Anonymous is nil unless links may be made without a key.
+	Anonymous *anonymous.Service
 	// BodyBytes bounds the large request bodies that are in memory at once.
 	BodyBytes int64
 	// Status reports on this process.
@@ -110,7 +115,6 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 		Formats: map[string]huma.Format{"application/json": format, "json": format},
 	})
 	a.routeLinks()
-	a.routeAnonymous()
 	a.routeHistory()
 	a.routeExplain()
 	a.routeQR()
@@ -146,6 +150,10 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request, e entry) {
 	e.announce(w)
 	w.Header()["Cache-Control"] = noStore
 	w.Header()["X-Content-Type-Options"] = noSniff
+	if a.isAnonymous(r, &e) {
+		a.createAnonymously(w, r)
+		return
+	}
 	c, err := a.open(r, &e)
 	if c != nil {
 		defer c.freeBody()

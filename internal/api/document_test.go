@@ -84,6 +84,12 @@ func readDocument(t *testing.T, s *apitest.Server) *document {
 			}
 		}
 	}
+	// The other examples need the account and the space.
+	for _, id := range []string{"deleteSpace", "deleteAccount"} {
+		at := slices.IndexFunc(doc.operations, func(op *operation) bool { return op.OperationID == id })
+		last := doc.operations[at]
+		doc.operations = append(slices.Delete(doc.operations, at, at+1), last)
+	}
 	whole, err := jsonschema.UnmarshalJSON(strings.NewReader(answer.Body))
 	doc.schemas = jsonschema.NewCompiler()
 	doc.schemas.AssertFormat()

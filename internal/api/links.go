@@ -31,7 +31,8 @@ func (a *API) routeLinks() {
 	const tag = "Links"
 	routeBody(a, operation{
 		route: "POST /links", id: "createLink", tag: tag, summary: "Shorten a URL",
-		status: http.StatusCreated, alsoOK: "An existing link was reused",
+		description: "A server that allows anonymous links takes this call without a key, with url as its only field.",
+		status:      http.StatusCreated, alsoOK: "An existing link was reused",
 		example: `{"url": "https://example.com/spring-sale", "code": "spring", "expires_at": null}`,
 	}, a.createLink)
 	routeBody(a, operation{

@@ -29,7 +29,7 @@ type probe struct {
 }
 
 // probes must have an entry for every operation of the OpenAPI document.
-var probes = merged(basicProbes, smartLinkProbes, clickProbes, domainProbes, qrAndMissProbes,
+var probes = merged(basicProbes, erasureProbes, smartLinkProbes, clickProbes, domainProbes, qrAndMissProbes,
 	blocklistProbes, quotasProbes, eventsProbes)
 
 func merged(parts ...map[string][]probe) map[string][]probe {

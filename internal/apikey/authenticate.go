@@ -29,7 +29,12 @@ func (s *Service) AuthenticateHash(ctx context.Context, hash string) (access.Cal
 	if err != nil || key == nil {
 		return access.Caller{}, cmp.Or[error](err, errUnknown)
 	}
-	return s.callerOf(ctx, key)
+	caller, err := s.callerOf(ctx, key)
+	if fault.Is(err, fault.NotFound) {
+		// The key's account has been deleted.
+		err = errUnknown
+	}
+	return caller, err
 }
 
 func (s *Service) callerOf(ctx context.Context, key *Key) (nobody access.Caller, err error) {

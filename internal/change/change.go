@@ -77,6 +77,8 @@ type Change struct {
 	Names []string `json:"names,omitempty"`
 	// State is the thing as it now is, in JSON, for the few kinds of thing that every node holds whole.
 	State string `json:"state,omitempty"`
+	// Receipt is the ID of the receipt that may repeat the thing's texts. An erasure finds it by this.
+	Receipt string `json:"receipt,omitempty"`
 }
 
 // Stamp places a change. Each run of a process owns a lane, and numbers its changes from 1 without gaps.

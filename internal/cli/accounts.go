@@ -13,12 +13,12 @@ var accountRoles = []string{"visitor", "member", "administrator"}
 func (p *Program) accountsCommand() *cobra.Command {
 	return listingGroup(&cobra.Command{
 		Use:   "accounts",
-		Short: "List accounts, or make, show or edit one",
+		Short: "List accounts, or make, show, edit or delete one",
 		Long:  "A visitor can be in spaces, a member can also hold keys and make spaces, and an administrator can do anything.",
 		Example: `  jaunt accounts
   jaunt accounts create ada
   jaunt accounts edit ada --role administrator`,
-	}, p.listAccounts, p.createAccountCommand(), p.showAccountCommand(), p.editAccountCommand())
+	}, p.listAccounts, p.createAccountCommand(), p.showAccountCommand(), p.editAccountCommand(), p.deleteAccountCommand())
 }
 
 func (p *Program) listAccounts(command *cobra.Command) *cobra.Command {
@@ -36,7 +36,7 @@ func (p *Program) createAccountCommand() *cobra.Command {
 	var account client.NewAccount
 	command := showing(p, &cobra.Command{
 		Use:   "create [USERNAME]",
-		Short: "Make an account, which can never be deleted",
+		Short: "Make an account",
 		Long:  "Make an account. It is a member by default, or a visitor if a key for the space service makes it.",
 		Example: `  jaunt accounts create ada
   jaunt keys create --kind account --account ada    # then give it a key`,

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -159,18 +158,8 @@ func (r *remote) offerPermanence(ctx context.Context, expiry time.Time) (accepte
 		return false
 	}
 	fmt.Fprint(r.Stderr, "Make it permanent? [y/N] ")
-	answered := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(r.Stdin).ReadString('\n')
-		answered <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answered:
-		return answer == "y" || answer == "yes"
-	case <-ctx.Done():
-		fmt.Fprintln(r.Stderr)
-		return false
-	}
+	answer := strings.ToLower(r.readAnswer(ctx))
+	return answer == "y" || answer == "yes"
 }
 
 func onTerminal[Stream any](stream Stream) bool {

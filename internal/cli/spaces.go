@@ -28,12 +28,12 @@ var (
 func (p *Program) spacesCommand() *cobra.Command {
 	return listingGroup(&cobra.Command{
 		Use:   "spaces",
-		Short: "List spaces, or make, show or edit one",
+		Short: "List spaces, or make, show, edit or delete one",
 		Long:  "A space owns links, keys and statistics, and has members.\n" + spaceForms,
 		Example: `  jaunt spaces
   jaunt spaces --account ada --type team
   jaunt spaces create acme`,
-	}, p.listSpaces, p.createSpaceCommand(), p.showSpaceCommand(), p.editSpaceCommand(), p.lookUpSpacesCommand())
+	}, p.listSpaces, p.createSpaceCommand(), p.showSpaceCommand(), p.editSpaceCommand(), p.deleteSpaceCommand(), p.lookUpSpacesCommand())
 }
 
 func (p *Program) listSpaces(command *cobra.Command) *cobra.Command {

@@ -48,6 +48,7 @@ func TestDefaults(t *testing.T) {
 		Listen: "127.0.0.1:8080", Data: "./jaunt-data", TrustedProxies: []string{"loopback"}, MemoryBytes: got.MemoryBytes,
 		DefaultExpiry: 365 * day, JournalBytes: 1 << 30, LogFormat: "text", ShutdownTimeout: 30 * time.Second,
 		HTTPS: HTTPS{DNSResolver: SystemResolver}, Analytics: Analytics{QueryTimeout: time.Minute},
+		Anonymous: Anonymous{AnonymousRate: throttle.Rate{Count: 20, Per: time.Hour}},
 		Screening: Screening{BlocklistRefresh: time.Hour}, Events: Events{AuditRetention: 365 * day},
 		Limits: Limits{WrongKeyRate: throttle.Rate{Count: 60, Per: time.Minute}, MissRate: throttle.Rate{Count: 300, Per: time.Minute}, MissBlock: 10 * time.Minute},
 	}

@@ -1,5 +1,18 @@
 package server
 
-import "context"
+import (
+	"context"
 
-func (s *Server) startErasure(context.Context) error { return nil }
+	"github.com/jaunt/jaunt/internal/erasure"
+)
+
+func (s *Server) startErasure(ctx context.Context) error {
+	services := &s.services
+	services.Erasure = erasure.New(erasure.Options{
+		Store: s.store, Accounts: s.spaces, Spaces: services.Spaces, Domains: services.Domains, Quotas: services.Quotas,
+		Stats: services.Stats, Log: s.log,
+	})
+	s.store.Subscribe(services.Erasure)
+	s.runUntilStop(ctx, services.Erasure.Run)
+	return nil
+}

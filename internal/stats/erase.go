@@ -60,3 +60,20 @@ func (s *Service) resumeErasure(ctx context.Context, linkID int64) error {
 	}
 	return s.Warehouse.FinishErasure(ctx, linkID)
 }
+
+// EraseSpaces removes the clicks that this node holds of deleted spaces. Each step is a turn of its own.
+func (s *Service) EraseSpaces(ctx context.Context, spaceIDs []int64) error {
+	// This brings in the clicks that still wait in the journal.
+	err := s.Pipeline.Level(ctx, func() error { return nil })
+	erased := false
+	for more := true; more && err == nil; erased = erased || more {
+		err = s.inTurn(ctx, func() (err error) {
+			more, err = s.Warehouse.EraseSpaces(ctx, spaceIDs)
+			return err
+		})
+	}
+	if !erased {
+		return err
+	}
+	return cmp.Or(err, s.inTurn(ctx, func() error { return s.Warehouse.SweepTexts(ctx) }))
+}

@@ -29,6 +29,7 @@ type Warehouse interface {
 	CountSinceErasure(ctx context.Context, linkID int64) (click.Count, error)
 	FinishErasure(ctx context.Context, linkID int64) error
 	RemoveErased(ctx context.Context) (found bool, err error)
+	EraseSpaces(ctx context.Context, spaceIDs []int64) (found bool, err error)
 	SweepTexts(ctx context.Context) error
 }
 

@@ -7,4 +7,13 @@ var receiptRows = newTable("receipts", "id", "created_at sealed",
 	func(r *receipt.Receipt, f []any) []any { return append(f, &r.ID, (*micros)(&r.CreatedAt), &r.Sealed) })
 
 func (tx *Tx) Receipt(id string) (receipt.Receipt, bool) { return receiptRows.in(tx).get(key1(id)) }
-func (tx *Tx) AddReceipt(r receipt.Receipt)              { receiptRows.in(tx).add(r) }
+
+// AddReceipt also names the receipt in its caller's changes, which are kept as long. A link's receipt holds only its ID.
+func (tx *Tx) AddReceipt(r receipt.Receipt) {
+	receiptRows.in(tx).add(r)
+	for i := tx.turnStart; i < len(tx.changes); i++ {
+		if subject := tx.changes[i].Kind.Subject(); subject != "link" && subject != "name" {
+			tx.changes[i].Receipt = r.ID
+		}
+	}
+}

@@ -77,7 +77,7 @@ func openSQLite(path string, cacheBytes int64) (*engine, error) {
 		// The page size can only be set before the first switch to WAL, which the file then remembers.
 		writes: sql.OpenDB(sqliteConnector{address + "&_txlock=immediate", fmt.Sprintf(
 			`PRAGMA page_size = %d; PRAGMA journal_mode = WAL; PRAGMA cache_size = -%d;
-			PRAGMA wal_autocheckpoint = %d; PRAGMA journal_size_limit = %d; PRAGMA fullfsync = ON`,
+			PRAGMA wal_autocheckpoint = %d; PRAGMA journal_size_limit = %d; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON`,
 			pageBytes, max(cacheBytes>>10, 2048), checkpointPages, 2*checkpointPages*pageBytes)}),
 		reads: sql.OpenDB(sqliteConnector{address, `PRAGMA query_only = ON`}),
 	}

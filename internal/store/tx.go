@@ -15,6 +15,8 @@ type Tx struct {
 	sql      *sql.Tx
 	overlays []anyOverlay
 	changes  []change.Change
+	// turnStart is where the running caller's changes begin.
+	turnStart int
 	// deferred holds writes that cannot go through an overlay. They run just before the commit.
 	deferred []func()
 	wrote    bool
@@ -52,6 +54,7 @@ func (tx *Tx) eachOverlay(do func(anyOverlay)) {
 // savepoint, which a sharded engine would refuse.
 func (tx *Tx) turn(apply func(*Tx) error) (err error) {
 	changes, deferred := len(tx.changes), len(tx.deferred)
+	tx.turnStart = changes
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a write panicked: %v\n%s", cause, debug.Stack())

@@ -77,6 +77,16 @@ func (d *DuckDB) CountSinceErasure(ctx context.Context, linkID int64) (click.Cou
 
 // FinishErasure takes the link's clicks out of the archives.
 func (d *DuckDB) FinishErasure(ctx context.Context, linkID int64) error {
+	if err := d.purgeArchives(ctx, fmt.Sprint("link_id = ", linkID)); err != nil {
+		return err
+	}
+	return d.commit(ctx, func(tx transaction) error {
+		return tx.exec("UPDATE warehouse.erasures SET finished = true WHERE link_id = ?", linkID)
+	})
+}
+
+// purgeArchives rewrites each file that holds clicks which meet the condition.
+func (d *DuckDB) purgeArchives(ctx context.Context, condition string) error {
 	if err := d.SettleArchives(ctx); err != nil {
 		return err
 	}
@@ -84,9 +94,9 @@ func (d *DuckDB) FinishErasure(ctx context.Context, linkID int64) error {
 	if err != nil {
 		return err
 	}
-	err = apart(ctx, func(tx transaction) (failures error) {
+	return apart(ctx, func(tx transaction) (failures error) {
 		for _, path := range paths {
-			err := d.purge(tx, path, linkID)
+			err := d.purge(tx, path, condition)
 			// An operator may move the files away.
 			if _, absent := os.Stat(path); err != nil && !errors.Is(absent, fs.ErrNotExist) {
 				failures = errors.Join(failures, fmt.Errorf("erase clicks from %s: %w", path, err))
@@ -98,27 +108,21 @@ func (d *DuckDB) FinishErasure(ctx context.Context, linkID int64) error {
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return d.commit(ctx, func(tx transaction) error {
-		return tx.exec("UPDATE warehouse.erasures SET finished = true WHERE link_id = ?", linkID)
-	})
 }
 
 // DuckDB reads a path as a pattern.
 var literalPath = strings.NewReplacer("[", "[[]", "*", "[*]")
 
-func (d *DuckDB) purge(tx transaction, path string, linkID int64) error {
+func (d *DuckDB) purge(tx transaction, path, condition string) error {
 	source := fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", quoted(literalPath.Replace(path)))
 	var held int64
-	if err := tx.row(fmt.Sprint("SELECT count(*) ", source, " WHERE link_id = ", linkID), &held); err != nil || held == 0 {
+	if err := tx.row(fmt.Sprint("SELECT count(*) ", source, " WHERE ", condition), &held); err != nil || held == 0 {
 		return err
 	}
 	// No archive has this name, so SettleArchives removes what a crash leaves of it.
 	const draft = "clicks-purged" + draftSuffix
 	err := d.writeDurably(draft, func(to string) error {
-		return tx.exec(fmt.Sprintf("COPY (%s WHERE link_id <> %d) TO %s %s", source, linkID, quoted(to), parquetOptions))
+		return tx.exec(fmt.Sprintf("COPY (%s WHERE NOT (%s)) TO %s %s", source, condition, quoted(to), parquetOptions))
 	})
 	if err != nil {
 		return err
@@ -138,10 +142,15 @@ const rowsRewritten = 2 * 122_880
 // Deleting only those clicks would cost DuckDB 16 KiB of memory, for good, for every 2,048 rows that held one. A
 // stretch that is deleted whole leaves the file at the next checkpoint.
 func (d *DuckDB) RemoveErased(ctx context.Context) (found bool, err error) {
+	return d.removeStretch(ctx, transaction.hidden, "")
+}
+
+// removeStretch is RemoveErased for any condition. It runs the statement also in the same commit.
+func (d *DuckDB) removeStretch(ctx context.Context, condition func(transaction) (string, error), also string) (found bool, err error) {
 	var first int64
 	var hidden string
 	err = d.read(ctx, func(tx transaction) (err error) {
-		if hidden, err = tx.hidden(); err != nil {
+		if hidden, err = condition(tx); err != nil {
 			return err
 		}
 		// Any one is found quickly, and then bounds the search for the first.
@@ -166,8 +175,8 @@ func (d *DuckDB) RemoveErased(ctx context.Context) (found bool, err error) {
 		defer e.writer.mu.Unlock()
 		return transaction{ctx, conn}.run("COMMIT", func(tx transaction) error {
 			return tx.exec(fmt.Sprintf(`
-				INSERT INTO warehouse.clicks FROM warehouse.clicks WHERE rowid BETWEEN %[1]d AND %[2]d AND NOT %[3]s;
-				DELETE FROM warehouse.clicks WHERE rowid BETWEEN %[1]d AND %[2]d`, first, first+rowsRewritten-1, hidden))
+				INSERT INTO warehouse.clicks FROM warehouse.clicks WHERE rowid BETWEEN %[1]d AND %[2]d AND NOT (%[3]s);
+				DELETE FROM warehouse.clicks WHERE rowid BETWEEN %[1]d AND %[2]d; %[4]s`, first, first+rowsRewritten-1, hidden, also))
 		})
 	})
 }

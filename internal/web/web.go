@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/jaunt/jaunt/internal/anonymous"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/proxy"
 )
@@ -18,6 +19,8 @@ var (
 )
 
 type Services struct {
+	// Anonymous is nil unless links may be made without an account.
+	Anonymous *anonymous.Service
 }
 
 type Site struct {

@@ -20,6 +20,7 @@ const (
 var kinds = []change.Kind{
 	change.LinkCreated, change.LinkEdited, change.LinkUsedUp, change.LinkDeleted,
 	change.SpaceCreated, change.SpaceEdited, change.SpaceBanned, change.SpaceUnbanned, change.SpaceReclaimed,
+	change.SpaceDeleted, change.SpaceErased,
 	change.MemberSet, change.MemberRemoved,
 	change.DomainClaimed, change.DomainWithdrawn, change.DomainAdded, change.DomainEdited, change.DomainRemoved,
 	clickBatch,
