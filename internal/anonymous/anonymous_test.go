@@ -129,7 +129,7 @@ func TestShortening(t *testing.T) {
 			post(t, s, `{"url": "https://www.bad.example/"}`).Has(t, 422)
 			s.Call(t, "PATCH "+home.Path()+"/quotas", `{"links": 3}`).Has(t, 200)
 			post(t, s, plain).Has(t, 201)
-			post(t, s, plain).Refuses(t, 429, "quota_exceeded")
+			post(t, s, plain).Refuses(t, 403, "quota_exceeded")
 			s.Delete(t, made.Code)
 			s.Call(t, "PATCH "+home.Path(), `{"handle": "renamed", "add_flags": ["banned"]}`).Has(t, 200)
 			s.Restart()

@@ -123,3 +123,26 @@ func TestALongErasureOutlastsARestart(t *testing.T) {
 	equal(t, "spaces with a handle", db.count("spaces WHERE handle <> ''"), "1")
 	equal(t, "codes", db.count("codes"), "1001")
 }
+
+func TestEachNodeErasesItsOwnClicks(t *testing.T) {
+	t.Parallel()
+	servers.EachShared(t, func(t *testing.T, database string) {
+		s, away := apitest.Start(t, database), apitest.Start(t, database)
+		db, acme := openRecords(t, s, database), s.Register(t, `{"handle": "acme"}`)
+		s.Create(t, `{"url": %s, "code": "sale", "space": "acme"}`, site)
+		away.Visit(t, "/sale").LeadsTo(t, site)
+		away.AwaitClicks(t)
+		away.Stop()
+		s.Call(t, "DELETE "+acme.Path(), "").Has(t, 204)
+		db.finishErasures(s)
+		s.Stop()
+
+		// An order that only this node can work on shows when it has made a round.
+		db.cells("INSERT INTO erasures (kind, id, passes, due_at) VALUES ('account', 1, 0, 1)")
+		away.Restart()
+		away.Visit(t, "/sale").Has(t, 410)
+		db.awaitNone("erasures WHERE passes = 0")
+		away.Stop()
+		equal(t, "clicks", openWarehouse(t, away).count("clicks"), "0")
+	})
+}
