@@ -1,6 +1,7 @@
 package erasure_test
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -32,7 +33,7 @@ func plant(t *testing.T, s *apitest.Server, marker, receiver string) person {
 	call := func(as *apitest.Server, route, body string) {
 		t.Helper()
 		fill := strings.NewReplacer("MARK", marker, "CODE", short, "SPACE", fmt.Sprint(p.home.ID), "ACCOUNT", fmt.Sprint(p.ID), "HOST", p.host).Replace
-		if answer := as.Call(t, fill(route), fill(body), "Idempotency-Key: "+fmt.Sprint(short, len(route), len(body))); answer.Status/100 != 2 {
+		if answer := as.Call(t, fill(route), fill(body), "Idempotency-Key: "+rand.Text()); answer.Status/100 != 2 {
 			t.Fatal(answer)
 		}
 	}
@@ -104,11 +105,11 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 			link_revisions link_tags links misses name_ids names spaces webhook_deliveries webhooks`)
 		equal(t, "the tables with the marker, before", fmt.Sprint(db.holding(doomed)), fmt.Sprint(planted))
 		// The administrator's key outlives the account, and so could open this receipt.
-		register := func() apitest.Answer {
-			return s.Call(t, "POST /spaces", fmt.Sprintf(`{"handle": "%s-2", "owner": %d}`, doomed, leaver.ID), "Idempotency-Key: late")
+		attach := func() apitest.Answer {
+			return s.Call(t, "POST "+accountPath(leaver.ID)+"/identities", apitest.JSON(`{"provider": "p", "subject": %s}`, doomed), "Idempotency-Key: late")
 		}
-		register().Has(t, 201)
-		register().Has(t, 201)
+		attach().Has(t, 201)
+		attach().Has(t, 201)
 
 		leaver.Call(t, fmt.Sprint("DELETE /accounts/", leaver.ID), "").Has(t, 204)
 		db.awaitNone(fmt.Sprint("webhooks WHERE space_id = ", leaver.home.ID))
@@ -122,13 +123,15 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 			equal(t, table, db.count(fmt.Sprintf(of, leaver.home.ID)), "0")
 			equal(t, "the neighbour has "+table, db.count(fmt.Sprintf(of, neighbour.home.ID)) != "0", true)
 		}
-		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "8")
+		// Those of two identities, a space, two keys, a webhook, two claims and a job. The rest hold a link's ID.
+		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "9")
+		attach().Refuses(t, 422, "idempotency_key_reused")
 		for _, path := range []string{"/do-old", "/do-new", "/DO-NEW", "/do-new/below", "/do-gone"} {
 			s.Visit(t, path).Has(t, 410)
 		}
 		s.Visit(t, "/poster", "Host: "+leaver.host).Has(t, 410)
 		equal(t, "the neighbour's clicks", s.Stats(t, "space="+spared).Clicks, 2)
-		equal(t, "erasures in the audit log", len(apitest.All[struct{}](t, s, "/audit?kind=space.erased")), 3)
+		equal(t, "erasures in the audit log", len(apitest.All[struct{}](t, s, "/audit?kind=space.erased")), 2)
 
 		// Another space may take the host, but not what was printed with it.
 		neighbour.Call(t, "POST /domains", fmt.Sprintf(`{"space": %d, "host": %q}`, neighbour.home.ID, leaver.host)).Has(t, 201)
@@ -144,7 +147,6 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 		archived := strings.Join(clicks.cells("SELECT COLUMNS(*)::VARCHAR FROM '"+archive+"'"), " ")
 		equal(t, "the markers in the archive", fmt.Sprint(strings.Contains(archived, doomed), strings.Contains(archived, spared)), "false true")
 		clicks.Close()
-		t.Log(filesHolding(t, s.Data, doomed), filesHolding(t, s.Data, spared))
 		// DuckDB reuses freed blocks, and does not wipe them.
 		files := slices.DeleteFunc(filesHolding(t, s.Data, doomed), func(name string) bool { return name == "clicks.duckdb" })
 		equal(t, "the files with the marker", fmt.Sprint(files), "[]")

@@ -56,6 +56,8 @@ type Task struct {
 	DryRun bool `json:"dry_run,omitzero"`
 	// By is whose rights the job has.
 	By JobOwner `json:"by"`
+	// Receipt is the ID of the receipt that repeats the task, for an erasure to find.
+	Receipt string `json:"receipt,omitempty"`
 }
 
 // JobOwner is as much of a caller as the guard needs.
@@ -127,6 +129,7 @@ func (j *Jobs) Start(ctx context.Context, caller access.Caller, space access.Spa
 		return job, err
 	}
 	task.By = ownerOf(caller)
+	task.Receipt, _ = receipt.ID(ctx)
 	err = j.store.WriteJobs(ctx, nil, func(tx JobTx) error {
 		return receipt.Once(ctx, tx, &job, func() error {
 			if len(unfinished) >= maxUnfinishedJobs {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jaunt/jaunt/internal/erasure"
+	"github.com/jaunt/jaunt/internal/link"
 )
 
 // sweep erases what one table holds of a deleted account or space, in small writes. It must be safe to repeat.
@@ -18,7 +19,7 @@ var sweeps = map[erasure.Kind][]sweep{
 	},
 	erasure.OfSpace: {
 		deleting(keyRows, "space_id = ? AND kind = 'space'"),
-		deleting(jobRows, "space_id = ?"),
+		deleting(jobRows, "space_id = ?", func(tx *Tx, j *link.Job) { voidReceipt(tx, j.Task.Receipt) }),
 		clearMisses,
 		redactAuditLog,
 	},
@@ -40,8 +41,8 @@ func (s *Store) EraseRows(ctx context.Context, of erasure.Subject) error {
 	return nil
 }
 
-// deleting deletes the rows that meet a condition, whose one argument is the ID.
-func deleting[K rowKey[K], R any](t *table[K, R], condition string) sweep {
+// deleting deletes the rows that meet a condition, whose one argument is the ID. Each of also is called for each row.
+func deleting[K rowKey[K], R any](t *table[K, R], condition string, also ...func(*Tx, *R)) sweep {
 	return func(ctx context.Context, s *Store, id int64) error {
 		for {
 			rows, err := selectRows(ctx, s.engine, t, "WHERE "+condition+" LIMIT ?", id, erasure.Batch)
@@ -51,6 +52,9 @@ func deleting[K rowKey[K], R any](t *table[K, R], condition string) sweep {
 			err = s.write(ctx, nil, func(tx *Tx) error {
 				for i := range rows {
 					t.in(tx).remove(t.key(&rows[i]))
+					for _, erase := range also {
+						erase(tx, &rows[i])
+					}
 				}
 				return nil
 			})

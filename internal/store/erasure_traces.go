@@ -28,8 +28,7 @@ func (s *Store) EraseTraces(ctx context.Context, of erasure.Subjects) (whole boo
 	return whole, s.emptyLog(ctx)
 }
 
-// redactFeed also voids the receipts that the changes name. Their rows stay, so that a repeated request is refused
-// and not done again.
+// redactFeed also voids the receipts that the changes name.
 func (s *Store) redactFeed(ctx context.Context, of erasure.Subjects) error {
 	place := func(r *changeRow) (int64, int64) { return r.lane, r.lastNumber }
 	return inBatches(ctx, s, changeRows, "last_number > ?", 0, "lane", "last_number", place, func(rows []changeRow) error {
@@ -56,10 +55,7 @@ func (s *Store) redactFeed(ctx context.Context, of erasure.Subjects) error {
 				}
 			}
 			for _, id := range receipts {
-				if r, found := tx.Receipt(id); found {
-					r.Sealed = []byte{0}
-					receiptRows.in(tx).put(r)
-				}
+				voidReceipt(tx, id)
 			}
 			return nil
 		})

@@ -17,3 +17,11 @@ func (tx *Tx) AddReceipt(r receipt.Receipt) {
 		}
 	}
 }
+
+// voidReceipt keeps the row, so that a repeated request is refused and not done again.
+func voidReceipt(tx *Tx, id string) {
+	if r, found := tx.Receipt(id); found {
+		r.Sealed = []byte{0}
+		receiptRows.in(tx).put(r)
+	}
+}
