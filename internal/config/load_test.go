@@ -49,6 +49,7 @@ func TestDefaults(t *testing.T) {
 		Listen: "127.0.0.1:8080", Data: "./jaunt-data", TrustedProxies: []string{"loopback"}, MemoryBytes: got.MemoryBytes,
 		DefaultExpiry: 365 * day, JournalBytes: 1 << 30, LogFormat: "text", ShutdownTimeout: 30 * time.Second,
 		HTTPS: HTTPS{DNSResolver: SystemResolver}, Analytics: Analytics{QueryTimeout: time.Minute},
+		Anonymous: Anonymous{AnonymousRate: throttle.Rate{Count: 20, Per: time.Hour}},
 		Screening: Screening{BlocklistRefresh: time.Hour}, Events: Events{AuditRetention: 365 * day},
 		SignIn: SignIn{
 			Registration: "closed", SessionLifetime: 30 * day,

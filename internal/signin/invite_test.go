@@ -124,6 +124,15 @@ func TestMail(t *testing.T) {
 			signIn(t, s.Guest(), "ada@example.com", password).Has(t, 401)
 			s.Guest().Submit(t, toOldAddress, "password", password).Has(t, 404)
 		})
+		t.Run("a deleted account leaves no session, and frees its address", func(t *testing.T) {
+			id := apitest.Read[apitest.Page[apitest.Account]](t, s, "/accounts?username=ada").Items[0].ID
+			ada.Call(t, fmt.Sprint("DELETE /accounts/", id), "").Has(t, 204)
+			isOut(t, ada)
+			for tries := 0; tries < 500 && signIn(t, s.Guest(), "new@example.com", password).Status == 403; tries++ {
+				time.Sleep(20 * time.Millisecond)
+			}
+			signIn(t, s.Guest(), "new@example.com", password).Has(t, 401)
+		})
 		s.Stop()
 		equal(t, "other letters", len(box.letters), 0)
 	})

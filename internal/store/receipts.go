@@ -7,4 +7,21 @@ var receiptRows = newTable("receipts", "id", "created_at sealed",
 	func(r *receipt.Receipt, f []any) []any { return append(f, &r.ID, (*micros)(&r.CreatedAt), &r.Sealed) })
 
 func (tx *Tx) Receipt(id string) (receipt.Receipt, bool) { return receiptRows.in(tx).get(key1(id)) }
-func (tx *Tx) AddReceipt(r receipt.Receipt)              { receiptRows.in(tx).add(r) }
+
+// AddReceipt also names the receipt in its caller's changes, which are kept as long. A link's receipt holds only its ID.
+func (tx *Tx) AddReceipt(r receipt.Receipt) {
+	receiptRows.in(tx).add(r)
+	for i := tx.turnStart; i < len(tx.changes); i++ {
+		if subject := tx.changes[i].Kind.Subject(); subject != "link" && subject != "name" {
+			tx.changes[i].Receipt = r.ID
+		}
+	}
+}
+
+// voidReceipt keeps the row, so that a repeated request is refused and not done again.
+func voidReceipt(tx *Tx, id string) {
+	if r, found := tx.Receipt(id); found {
+		r.Sealed = []byte{0}
+		receiptRows.in(tx).put(r)
+	}
+}

@@ -124,3 +124,9 @@ func (s *Store) trimSignIn(ctx context.Context, now time.Time) error {
 	}
 	return trimRows(ctx, s, ticketRows, "SELECT hash FROM one_time_links"+expired, toMicros(now), scanTextKey)
 }
+
+func freeEmail(tx *Tx, c *signin.Credentials) {
+	if tx.EmailHolder(c.Email) == c.AccountID {
+		tx.RemoveEmail(c.Email)
+	}
+}

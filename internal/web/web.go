@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"github.com/jaunt/jaunt/internal/agent"
+	"github.com/jaunt/jaunt/internal/anonymous"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/oidc"
@@ -29,6 +30,8 @@ type Services struct {
 	Domains  *domain.Directory
 	Agents   *agent.Classifier
 	Review   *review.Service
+	// Anonymous is nil unless links may be made without an account.
+	Anonymous *anonymous.Service
 }
 
 type Site struct {

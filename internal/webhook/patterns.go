@@ -21,6 +21,7 @@ var kinds = []change.Kind{
 	change.LinkCreated, change.LinkEdited, change.LinkUsedUp, change.LinkDeleted, change.LinkReviewed,
 	change.ReviewQueued, change.ReviewReported, change.ReviewDecided, change.ReviewUndone,
 	change.SpaceCreated, change.SpaceEdited, change.SpaceBanned, change.SpaceUnbanned, change.SpaceReclaimed,
+	change.SpaceDeleted, change.SpaceErased,
 	change.MemberSet, change.MemberRemoved,
 	change.DomainClaimed, change.DomainWithdrawn, change.DomainAdded, change.DomainEdited, change.DomainRemoved,
 	clickBatch,
