@@ -125,8 +125,8 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 			equal(t, table, db.count(fmt.Sprintf(of, leaver.home.ID)), "0")
 			equal(t, "the neighbour has "+table, db.count(fmt.Sprintf(of, neighbour.home.ID)) != "0", true)
 		}
-		// Those of two identities, a space, two keys, a webhook, two claims and a job. The rest hold a link's ID.
-		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "9")
+		// Those of two identities, a space, two keys, a webhook, an invitation, two claims and a job. The rest hold a link's ID.
+		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "10")
 		attach().Refuses(t, 422, "idempotency_key_reused")
 		for _, path := range []string{"/do-old", "/do-new", "/DO-NEW", "/do-new/below", "/do-gone"} {
 			s.Visit(t, path).Has(t, 410)
