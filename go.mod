@@ -2,6 +2,8 @@ module github.com/jaunt/jaunt
 
 go 1.26.0
 
+ignore ./dashboard
+
 require (
 	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/anishathalye/porcupine v1.3.1

@@ -15,6 +15,7 @@ type MemberRole struct {
 type Member struct {
 	Space     int64     `json:"space"`
 	Account   int64     `json:"account"`
+	Username  string    `json:"username,omitzero" doc:"Only in answers to GET."`
 	Role      string    `json:"role"`
 	CreatedAt time.Time `json:"created_at" doc:"When the account joined."`
 }
@@ -49,12 +50,28 @@ func (a *API) accountAt(c *call, at *MemberAddress) (int64, error) {
 	return a.Spaces.AccountNamed(c, c.caller, at.ref(), at.Account)
 }
 
+func (a *API) getMember(c *call, at *MemberAddress) (member Member, err error) {
+	accountID, err := a.accountAt(c, at)
+	if err != nil {
+		return member, err
+	}
+	m, err := a.Spaces.Member(c, c.caller, at.ref(), accountID)
+	if member = memberOf(&m); err == nil {
+		member.Username, err = a.Spaces.UsernameOf(c, &m)
+	}
+	return member, err
+}
+
 func (a *API) routeMembers() {
 	const tag = "Members"
 	route(a, operation{route: "GET /spaces/{id}/members", id: "listMembers", tag: tag, summary: "List a space's members"},
 		func(c *call, q *memberQuery) (Page[Member], error) {
 			found, err := a.Spaces.Members(c, c.caller, q.ref(), q.request())
-			return pageOf(found, memberOf), err
+			members := pageOf(found, memberOf)
+			for i := 0; i < len(members.Items) && err == nil; i++ {
+				members.Items[i].Username, err = a.Spaces.UsernameOf(c, &found.Items[i])
+			}
+			return members, err
 		})
 	routeBody(a, operation{
 		route: "PUT /spaces/{id}/members/{account}", id: "setMember", tag: tag, summary: "Add a member, or change a role",
@@ -67,6 +84,7 @@ func (a *API) routeMembers() {
 		m, err := a.Spaces.SetMember(c, c.caller, at.ref(), accountID, access.Role(body.Role))
 		return memberOf(&m), err
 	})
+	route(a, operation{route: "GET /spaces/{id}/members/{account}", id: "getMember", tag: tag, summary: "Describe one member"}, a.getMember)
 	route(a, operation{
 		route: "DELETE /spaces/{id}/members/{account}", id: "removeMember", tag: tag, summary: "Remove a member, or leave",
 		description: "When the last owner leaves, the space is reclaimed for good: its handle is free, its keys die, and its links answer 410.",

@@ -74,6 +74,7 @@ var basicProbes = map[string][]probe{
 		{"PATCH /spaces/@victim", `{}`, managesSpace},
 	},
 	"listMembers": {{"GET /spaces/$SPACE/members", "", readsSpace}},
+	"getMember":   {{"GET /spaces/$SPACE/members/$OWNER", "", readsSpace}},
 	"setMember": {
 		{"PUT /spaces/$SPACE/members/$COLLEAGUE", `{"role": "owner"}`, managesSpace},
 		{"PUT /spaces/@victim/members/$STRANGER", `{"role": "owner"}`, managesSpace},

@@ -9,9 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/jaunt/jaunt/internal/access"
+	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/install"
+	"github.com/jaunt/jaunt/internal/signin"
 )
 
 // install reads the installation's secrets, or founds it. A later start writes nothing, so it works on a full disk.
@@ -64,7 +67,7 @@ func (s *Server) install(ctx context.Context) (err error) {
 	return install.ReplaceAdminKey(ctx, s.store, key)
 }
 
-func (s *Server) welcome(w io.Writer) {
+func (s *Server) welcome(ctx context.Context, w io.Writer) {
 	command, data := "jaunt", ""
 	if strings.Contains(os.Args[0], "go-build") {
 		command = "go run ./cmd/jaunt"
@@ -76,8 +79,17 @@ func (s *Server) welcome(w io.Writer) {
 	if s.settings.DefaultExpiry > 0 {
 		expiry = "New links expire after " + config.FormatPeriod(s.settings.DefaultExpiry) + " (see --default-expiry)."
 	}
+	first, err := s.services.SignIn.IssueReset(ctx, access.Caller{Admin: true}, account.FirstID, signin.ResetOptions{HandOver: true})
+	if err != nil {
+		s.log.Warn("cannot make the link to the dashboard; run jaunt recover for one", "error", err)
+	}
 	fmt.Fprintf(w, `
 Jaunt is ready at %[1]s
+
+To choose a password and make your first link, open this. It works once, for a
+day; "%[3]s recover%[4]s" prints another.
+
+    %[7]s
 
 It made the account "admin", the space "main", and an administrator's key in
 %[2]s. In another terminal, in this folder:
@@ -88,5 +100,5 @@ It made the account "admin", the space "main", and an administrator's key in
 Elsewhere, set JAUNT_URL and JAUNT_KEY first. %[5]s
 The API's reference is at %[1]s%[6]s
 
-`, s.baseURL, s.dir.AdminKeyPath(), command, data, expiry, referencePath)
+`, s.baseURL, s.dir.AdminKeyPath(), command, data, expiry, referencePath, first.URL)
 }

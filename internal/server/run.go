@@ -24,9 +24,9 @@ func Run(ctx context.Context, settings config.Settings, stderr io.Writer) error 
 	log.Info("serving", "listen", s.Address(), "base_url", s.baseURL, "rpc_listen", cmp.Or(s.RPCAddress(), "none"),
 		"https_listen", cmp.Or(s.HTTPSAddress(), "none"), "data", settings.Data, "version", version.String())
 	if s.founded && settings.LogFormat == "json" {
-		log.Info("made the administrator", "key_file", s.dir.AdminKeyPath(), "reference", s.baseURL+referencePath)
+		log.Info("made the administrator; jaunt recover prints a link to the dashboard", "key_file", s.dir.AdminKeyPath(), "reference", s.baseURL+referencePath)
 	} else if s.founded {
-		s.welcome(stderr)
+		s.welcome(ctx, stderr)
 	}
 	select {
 	case <-ctx.Done():

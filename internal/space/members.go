@@ -1,6 +1,7 @@
 package space
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -81,7 +82,7 @@ func (s *Service) remove(ctx context.Context, caller access.Caller, ref access.S
 			return err
 		}
 		if _, found := tx.Member(id, accountID); !found {
-			return fault.New(fault.NotFound, "member_not_found", fmt.Sprintf("the account %d is not in the space", accountID))
+			return errNoMember(accountID)
 		}
 		tx.RemoveMember(id, accountID)
 		tx.Record(left.memberChange(change.MemberRemoved, caller, accountID))
@@ -180,4 +181,30 @@ func (s *Service) Members(ctx context.Context, caller access.Caller, ref access.
 	return page.Filtered(request,
 		func(after int64, limit int) ([]Member, error) { return s.Store.Members(ctx, found, after, limit) },
 		func(m *Member) (int64, bool) { return m.AccountID, true })
+}
+
+// Member gives one account's place in a space, for anyone in it.
+func (s *Service) Member(ctx context.Context, caller access.Caller, ref access.SpaceRef, accountID int64) (Member, error) {
+	found, _, err := s.find(ctx, caller, ref)
+	if err != nil {
+		return Member{}, err
+	}
+	next, err := s.Store.Members(ctx, found, accountID-1, 1)
+	if err != nil || len(next) == 0 || next[0].AccountID != accountID {
+		return Member{}, cmp.Or(err, errNoMember(accountID))
+	}
+	return next[0], nil
+}
+
+// UsernameOf lets the members of a space know each other. It is empty for an account that has none, or is deleted.
+func (s *Service) UsernameOf(ctx context.Context, m *Member) (string, error) {
+	a, err := s.Accounts.Account(ctx, m.AccountID)
+	if err != nil || a == nil {
+		return "", err
+	}
+	return a.Username, nil
+}
+
+func errNoMember(accountID int64) error {
+	return fault.New(fault.NotFound, "member_not_found", fmt.Sprintf("the account %d is not in the space", accountID))
 }

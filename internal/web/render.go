@@ -55,6 +55,12 @@ func (p page[Form]) show(s *Site, w http.ResponseWriter, form Form, problem erro
 		http.Error(w, "The server failed; its log has the cause.", http.StatusInternalServerError)
 		return
 	}
+	setPageHeaders(w, policy)
+	w.WriteHeader(status)
+	_, _ = w.Write(body.Bytes()) // It fails only when the client is gone.
+}
+
+func setPageHeaders(w http.ResponseWriter, policy string) {
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("Content-Security-Policy", policy)
@@ -62,8 +68,6 @@ func (p page[Form]) show(s *Site, w http.ResponseWriter, form Form, problem erro
 	header.Set("X-Content-Type-Options", "nosniff")
 	// With no-referrer, a browser would send its forms with the origin "null".
 	header.Set("Referrer-Policy", "same-origin")
-	w.WriteHeader(status)
-	_, _ = w.Write(body.Bytes()) // It fails only when the client is gone.
 }
 
 func sentence(detail string) string {

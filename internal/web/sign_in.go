@@ -25,7 +25,6 @@ var (
 )
 
 func (s *Site) routeSignIn() {
-	s.signedIn("GET /-/{$}", func(w http.ResponseWriter, _ *http.Request, _ *signin.Person) { s.goTo(w, securityPath) })
 	s.atHome("GET "+signInPath, func(w http.ResponseWriter, r *http.Request) { signInPage.show(s, w, s.signInForm(r), nil) })
 	s.atHome("POST "+signInPath, s.signIn)
 	s.atHome("GET "+secondStepPath, s.askForCode)

@@ -24,6 +24,7 @@ var (
 )
 
 type Services struct {
+	Facts
 	SignIn *signin.Service
 	// Provider is nil without an OpenID Connect provider.
 	Provider *oidc.Provider
@@ -51,6 +52,7 @@ func New(services Services, baseURL string, trust *proxy.Trust, log *slog.Logger
 		mux: http.NewServeMux(), origins: proxy.SameOrigin(baseURL),
 	}
 	s.mux.HandleFunc("GET /-/assets/{name}", s.asset)
+	s.routeDashboard()
 	s.routeSignIn()
 
 	s.routeReview()

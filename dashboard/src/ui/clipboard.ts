@@ -1,0 +1,21 @@
+/** Reports whether the text reached the clipboard. */
+export async function copy(text: string): Promise<boolean> {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    return copyThroughEvent(text);
+  }
+}
+
+/** Browsers give navigator.clipboard only to HTTPS and localhost, and many servers run on a plain local address. */
+function copyThroughEvent(text: string): boolean {
+  const fill = (event: ClipboardEvent) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill);
+  const done = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  return done;
+}
