@@ -122,6 +122,7 @@ func TestMail(t *testing.T) {
 			ada.Submit(t, link).Shows(t, 200, "is confirmed")
 			signIn(t, s.Guest(), "new@example.com", password).Has(t, 200)
 			signIn(t, s.Guest(), "ada@example.com", password).Has(t, 401)
+			s.Guest().Open(t, toOldAddress).Has(t, 404)
 			s.Guest().Submit(t, toOldAddress, "password", password).Has(t, 404)
 		})
 		s.Stop()

@@ -1,6 +1,7 @@
 package signin
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -93,9 +94,33 @@ func (s *Service) mailReset(ctx context.Context, who string) error {
 	return s.Mail.Send(ctx, s.resetLetter(&issued))
 }
 
+// resetTicket lapses when the account leaves the address that it was mailed to, or its maker is no longer an administrator.
+func (s *Service) resetTicket(ctx context.Context, token string) (Ticket, error) {
+	t, err := s.ticket(ctx, Reset, token)
+	if err != nil {
+		return t, err
+	}
+	c, err := s.Store.Credentials(ctx, t.AccountID)
+	if err != nil || t.mailedElsewhere(&c) {
+		return Ticket{}, cmp.Or[error](err, errSpent)
+	}
+	if t.Creator == 0 {
+		return t, nil
+	}
+	switch maker, err := s.Keys.CallerFor(ctx, t.Creator); {
+	case err != nil && !fault.Settled(err):
+		return Ticket{}, err
+	case err != nil || !maker.Admin:
+		return Ticket{}, errSpent
+	}
+	return t, nil
+}
+
+func (t *Ticket) mailedElsewhere(c *Credentials) bool { return t.Mailed && t.Email != c.Email }
+
 // Resetting gives the account that a reset link is for.
 func (s *Service) Resetting(ctx context.Context, token string) (*account.Account, error) {
-	t, err := s.ticket(ctx, Reset, token)
+	t, err := s.resetTicket(ctx, token)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +129,7 @@ func (s *Service) Resetting(ctx context.Context, token string) (*account.Account
 
 // Reset sets the password, ends all sessions, and signs in. A second step is still owed, unless the link clears it.
 func (s *Service) Reset(ctx context.Context, from Browser, token, username, typed string) (e Entry, err error) {
-	found, err := s.ticket(ctx, Reset, token)
+	found, err := s.resetTicket(ctx, token)
 	if err != nil {
 		return e, err
 	}
@@ -117,7 +142,7 @@ func (s *Service) Reset(ctx context.Context, from Browser, token, username, type
 		if err != nil {
 			return err
 		}
-		if t.Mailed && t.Email != c.Email {
+		if t.mailedElsewhere(&c) {
 			return errSpent
 		}
 		if err := account.NameIfNameless(tx, t.AccountID, username); err != nil {

@@ -47,16 +47,16 @@ func (s *Service) Unseal(purpose, sealed string) (text string, ok bool) {
 func passPurpose(domainID int64) string { return "pass " + strconv.FormatInt(domainID, 10) }
 
 // Pass stands in for the cookie at one domain's private links. It opens nothing else, since whoever runs that domain's
-// DNS could catch it.
+// DNS could catch it, and it ends with the session.
 func (s *Service) Pass(p *Person, domainID int64) string {
-	return PassPrefix + s.Seal(passPurpose(domainID), strconv.FormatInt(p.AccountID, 10), passLifetime)
+	return PassPrefix + s.Seal(passPurpose(domainID), p.Session.Hash, passLifetime)
 }
 
 func (s *Service) PassHolder(ctx context.Context, pass string, domainID int64) (access.Caller, error) {
-	text, ok := s.Unseal(passPurpose(domainID), strings.TrimPrefix(pass, PassPrefix))
-	accountID, err := strconv.ParseInt(text, 10, 64)
-	if !ok || err != nil {
+	sessionHash, ok := s.Unseal(passPurpose(domainID), strings.TrimPrefix(pass, PassPrefix))
+	if !ok {
 		return access.Caller{}, errBadPass
 	}
-	return s.Keys.CallerFor(ctx, accountID)
+	p, err := s.personIn(ctx, sessionHash)
+	return p.Caller, err
 }

@@ -87,12 +87,16 @@ func (s *Service) Identify(ctx context.Context, token string) (Person, error) {
 	return p, err
 }
 
-func (s *Service) holderOf(ctx context.Context, token string) (p Person, err error) {
+func (s *Service) holderOf(ctx context.Context, token string) (Person, error) {
 	if token == "" {
-		return p, errSignedOut
+		return Person{}, errSignedOut
 	}
+	return s.personIn(ctx, apikey.Hash(token))
+}
+
+func (s *Service) personIn(ctx context.Context, sessionHash string) (p Person, err error) {
 	var found bool
-	if p.Session, found, err = s.Store.Session(ctx, apikey.Hash(token)); err != nil || !found {
+	if p.Session, found, err = s.Store.Session(ctx, sessionHash); err != nil || !found {
 		return Person{}, cmp.Or[error](err, errSignedOut)
 	}
 	if p.Credentials, err = s.Store.Credentials(ctx, p.Session.AccountID); err != nil || !p.Session.validFor(&p.Credentials) {
