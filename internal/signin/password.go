@@ -11,6 +11,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/password"
 	"github.com/jaunt/jaunt/internal/throttle"
 )
@@ -52,7 +53,7 @@ func (s *Service) SignIn(ctx context.Context, from Browser, who, typed string) (
 	if err != nil {
 		return e, err
 	}
-	target := cmp.Or(id, int64(throttle.Text(strings.ToLower(strings.TrimSpace(who)))))
+	target := cmp.Or(id, int64(throttle.Text(folded(who))))
 	if right, err := s.guess(ctx, from, target, c.PasswordHash, typed); !right {
 		return e, cmp.Or[error](err, errWrongLogin)
 	}
@@ -68,6 +69,14 @@ func (s *Service) SignIn(ctx context.Context, from Browser, who, typed string) (
 		return nil
 	})
 	return e, err
+}
+
+// folded is the same for all spellings that would find one account, so that they share a limit even if there is none.
+func folded(who string) string {
+	if username, err := account.ChosenUsername(strings.TrimSpace(who)); err == nil {
+		return name.Usernames.Key("", username).Folded
+	}
+	return strings.ToLower(strings.TrimSpace(who))
 }
 
 // accountNamed gives 0 for nobody.

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/width"
+
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
 	"github.com/jaunt/jaunt/internal/throttle"
@@ -121,15 +123,16 @@ func TestGuessingPasswords(t *testing.T) {
 	guesser.Header.Set("X-Forwarded-For", "93.184.216.34")
 	owner.Header.Set("X-Forwarded-For", "93.184.216.35")
 	// An unknown account is limited like a real one, so that the limit tells nothing.
-	for _, who := range []string{"admin", "<nobody>"} {
+	for _, who := range []string{"admin", "nobody"} {
 		for range 5 {
-			signIn(t, guesser, who, "guess").Shows(t, 401, "The username or the password is wrong", strings.Trim(who, "<>"))
+			signIn(t, guesser, who, "guess").Shows(t, 401, "The username or the password is wrong", `value="`+who)
 		}
 		refused := signIn(t, guesser, who, password)
 		refused.Shows(t, 429, "too many wrong passwords")
 		found(t, `^\d+$`, refused.Header.Get("Retry-After"))
+		signIn(t, guesser, "@"+width.Widen.String(who), password).Has(t, 429)
 	}
-	signIn(t, guesser, "third", "guess").Has(t, 401)
+	signIn(t, guesser, "<third>", "guess").Shows(t, 401, "&lt;third&gt;")
 	signIn(t, guesser, "fourth", "guess").Has(t, 401)
 	signIn(t, guesser, "fifth", "guess").Has(t, 429)
 	signIn(t, owner, "admin", password).Has(t, 200)
