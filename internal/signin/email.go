@@ -11,9 +11,13 @@ import (
 	"github.com/jaunt/jaunt/internal/throttle"
 )
 
-const confirmationLifetime = 24 * time.Hour
+const (
+	confirmationLifetime = 24 * time.Hour
+	mailFailed           = "the mail server did not take the message; the server's log has the cause"
+)
 
-// letterRate bounds the resets and confirmations to one address, and the confirmations that one account asks for.
+// letterRate bounds the resets to one address, the confirmations to it, and those that one account asks for. Each is
+// counted apart, since anyone can ask to confirm an address.
 var letterRate = throttle.Rate{Count: 5, Per: time.Hour}
 
 var (
@@ -47,9 +51,9 @@ func setEmail(tx Tx, c *Credentials, email string) error {
 	return nil
 }
 
-func (s *Service) paceLetters(of string) error {
+func (s *Service) paceLetters(purpose Purpose, of string) error {
 	now := time.Now()
-	if verdict := s.letters.Take(throttle.Text(of), now); verdict.Refused {
+	if verdict := s.letters.Take(throttle.Text(string(purpose)+" "+of), now); verdict.Refused {
 		return tooMany("messages", now.Add(verdict.Reset))
 	}
 	return nil
@@ -71,7 +75,7 @@ func (s *Service) ChangeEmail(ctx context.Context, p *Person, from Browser, curr
 		return errNoMail
 	}
 	for _, limited := range []string{strconv.FormatInt(p.AccountID, 10), email} {
-		if err := s.paceLetters(limited); err != nil {
+		if err := s.paceLetters(Confirmation, limited); err != nil {
 			return err
 		}
 	}
@@ -82,7 +86,7 @@ func (s *Service) ChangeEmail(ctx context.Context, p *Person, from Browser, curr
 		return err
 	}
 	if err := s.Mail.Send(ctx, s.confirmationLetter(&issued)); err != nil {
-		return fault.Outage("mail_failed", "the mail server did not take the message; the server's log has the cause", err)
+		return fault.Outage("mail_failed", mailFailed, err)
 	}
 	return nil
 }

@@ -84,7 +84,7 @@ func (s *Service) mailReset(ctx context.Context, who string) error {
 		return err
 	}
 	c, err := s.Store.Credentials(ctx, id)
-	if err != nil || c.Email == "" || s.usable(ctx, id) != nil || s.paceLetters(c.Email) != nil {
+	if err != nil || c.Email == "" || s.usable(ctx, id) != nil || s.paceLetters(Reset, c.Email) != nil {
 		return err
 	}
 	issued, _, err := s.issueReset(ctx, 0, id, ResetOptions{}, forgottenLifetime)

@@ -77,11 +77,15 @@ func (s *Service) deliver(ctx context.Context, issued Issued, fresh bool, write 
 		if err != nil {
 			return Issued{}, err
 		}
-		issued.Mailed = !found || stored.Mailed
+		if found && !stored.Mailed {
+			issued.Mailed, issued.MailError = false, mailFailed
+		}
 	default:
+		// A caller who gives up waiting will ask again, and must then learn what became of the letter.
+		ctx := context.WithoutCancel(ctx)
 		if err := s.Mail.Send(ctx, write(&issued)); err != nil {
 			s.Log.Warn("cannot send mail, so a one-time link is handed to whoever asked for it", "error", err)
-			issued.Mailed, issued.MailError = false, "the mail server did not take the message; the server's log has the cause"
+			issued.Mailed, issued.MailError = false, mailFailed
 			return issued, s.Store.WriteSignIn(ctx, func(tx Tx) error {
 				if _, found := tx.Ticket(issued.Hash); found {
 					tx.PutTicket(issued.Ticket)
