@@ -68,7 +68,7 @@ func TestOpenIDConnect(t *testing.T) {
 		s.Restart(p.use)
 		g := s.Guest()
 		g.Open(t, "/-/sign-in").Shows(t, 200, "Continue with Example ID")
-		p.signIn(t, g, "ada").Shows(t, 403, "No account here")
+		p.signIn(t, g, "ada", "next", "/-/security?x").Shows(t, 403, "No account here", `name="next" value="/-/security?x"`)
 		isOut(t, g)
 
 		p.signIn(t, g, "ada", "token", tokenOf(t, invite(t, s, `{"space": "main"}`))).Has(t, 200)

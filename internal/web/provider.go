@@ -32,8 +32,14 @@ func (s *Site) routeProvider() {
 		s.askProvider(w, r, errand{Next: ownPage(r.PostFormValue("next")), Invitation: r.PostFormValue("token")})
 	})
 	s.atHome("GET "+CallbackPath, func(w http.ResponseWriter, r *http.Request) {
-		if err := s.hearProvider(w, r); err != nil {
-			signInPage.show(s, w, s.signInForm(r), err)
+		e, err := s.takeErrand(w, r)
+		if err == nil {
+			err = s.hearProvider(w, r, e)
+		}
+		if err != nil {
+			form := s.signInForm(r)
+			form.Next = ownPage(e.Next)
+			signInPage.show(s, w, form, err)
 		}
 	})
 }
@@ -56,18 +62,21 @@ func (s *Site) askProvider(w http.ResponseWriter, r *http.Request, e errand) {
 	leave(w, address)
 }
 
-func (s *Site) hearProvider(w http.ResponseWriter, r *http.Request) error {
+// takeErrand gives the zero errand, which no answer fits, if the browser has none.
+func (s *Site) takeErrand(w http.ResponseWriter, r *http.Request) (e errand, err error) {
+	cookie := s.SignIn.Cookie.Sibling(errandName)
+	cookie.Clear(w)
+	if packed, ok := s.SignIn.Unseal(errandName, cookie.Of(r)); ok {
+		err = json.Unmarshal([]byte(packed), &e)
+	}
+	return e, err
+}
+
+func (s *Site) hearProvider(w http.ResponseWriter, r *http.Request, e errand) error {
 	if s.Provider == nil {
 		return errNoPage
 	}
-	ctx, cookie := r.Context(), s.SignIn.Cookie.Sibling(errandName)
-	var e errand
-	if packed, ok := s.SignIn.Unseal(errandName, cookie.Of(r)); ok {
-		if err := json.Unmarshal([]byte(packed), &e); err != nil {
-			return err
-		}
-	}
-	cookie.Clear(w)
+	ctx := r.Context()
 	proof, err := s.Provider.Finish(ctx, e.Attempt, r.URL.Query())
 	if err != nil {
 		return err
