@@ -3,12 +3,14 @@ package redirect
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/agent"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/listener"
 	"github.com/jaunt/jaunt/internal/qr"
+	"github.com/jaunt/jaunt/internal/signin"
 )
 
 // browserSeconds is how long a browser may keep a permanent redirect, which it would otherwise do for ever.
@@ -30,8 +32,8 @@ func (h *Handler) answerSmart(v *visit, resp *listener.Response) {
 		return
 	}
 	resp.Status, resp.Header = smart.HTTPStatus(), cacheHeader(v.route, v.Now)
-	if v.posted != nil && smart.Guarded() {
-		// Any other status could make the browser send the password on.
+	if v.posted != nil && (smart.Guarded() || strings.HasPrefix(v.posted.PostForm.Get("key"), signin.PassPrefix)) {
+		// Any other status could make the browser send the password, or a pass, on.
 		resp.Status = http.StatusSeeOther
 	}
 	h.count(v, resp.Location, choice.Variant)

@@ -33,3 +33,13 @@ func TestAPassEndsWithItsSession(t *testing.T) {
 	member.Submit(t, "/-/sign-out").Has(t, 200)
 	post().Has(t, 401)
 }
+
+func TestAPassIsNotSentOnToADestination(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "")
+	s.Create(t, `{"url": "https://example.com/", "code": "on", "redirect_status": 307}`)
+	pass := found(t, `name="key" value="([^"]+)"`, s.SignedIn(t, 10000).Open(t, "/-/open?url="+s.URL+"/on").Body)
+	for key, status := range map[string]int{pass: 303, "other": 307} {
+		s.Send(t, "POST", "/on", strings.NewReader("key="+key), "Content-Type: application/x-www-form-urlencoded").Has(t, status)
+	}
+}
