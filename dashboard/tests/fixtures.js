@@ -28,7 +28,7 @@ export const test = plain.extend({
       (url) => url.hostname !== "127.0.0.1",
       (route) => errors.push(`a request to outside: ${route.request().url()}`) && route.abort(),
     );
-    if (process.env.JAUNT_BINARY) {
+    if (process.env.JAUNT_TEST_BINARY) {
       // The bundle comes from disk, so that a change to it needs no new binary.
       await context.route(`${jaunt.url}/-/app/*`, (route) =>
         route.fulfill({ path: `../internal/web/bundle/${route.request().url().split("/").pop()}` }),
