@@ -17,6 +17,7 @@ func (p *Program) serveCommand() *cobra.Command {
 Every setting is a flag, a variable (--base-url is JAUNT_BASE_URL) and a key in the TOML file that --config or
 JAUNT_CONFIG names, in that order of precedence.`,
 		Example: `  jaunt serve
+  jaunt serve --demo
   jaunt serve --base-url https://go.example.com --data /var/lib/jaunt --default-expiry never
   jaunt serve --config /etc/jaunt.toml`,
 		Args: arguments(),

@@ -110,6 +110,9 @@ func resolve(s Settings, origins map[string]string) (Settings, error) {
 		}
 		s.DefaultExpiry = s.MaxExpiry
 	}
+	if err := s.resolveDemo(origins); err != nil {
+		return Settings{}, err
+	}
 	if err := s.checkHTTPS(); err != nil {
 		return Settings{}, err
 	}

@@ -26,6 +26,8 @@ type Settings struct {
 	// Domains are further hosts for links, as domain.NormalHost gives them.
 	Domains []string
 	Data    string
+	// Demo serves sample data from a throwaway folder, in place of Data and Database.
+	Demo bool
 	// Database is a server's URL, or empty for SQLite.
 	Database string
 	// AdminKey is empty if the operator chose none.
@@ -76,7 +78,7 @@ type setting struct {
 	set    func(s *Settings, text string) error
 }
 
-var table = slices.Concat(basicSettings, httpsSettings, analyticsSettings, outboundSettings,
+var table = slices.Concat(basicSettings, demoSettings, httpsSettings, analyticsSettings, outboundSettings,
 	screeningSettings, limitsSettings, eventsSettings, signInSettings, reviewSettings, anonymousSettings)
 
 var basicSettings = []setting{

@@ -58,10 +58,11 @@ type Server struct {
 func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Server, error) {
 	s := &Server{settings: settings, budget: divide(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
+		s.makeDemoFolder,
 		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openCaches, s.openWebhooks, s.openDomains, s.openClicks,
 		s.buildServices, s.startAnalytics, s.buildVisitors, s.openBans, s.startMisses, s.startBlocklist, s.startCheckups, s.startQuotas, s.startEvents,
 		s.startSignIn, s.startReview, s.startAnonymous, s.startErasure,
-		s.startJobs, s.serveRPC, s.orderCertificates, s.serve, s.endStreamsFirst,
+		s.fillDemo, s.startJobs, s.serveRPC, s.orderCertificates, s.serve, s.endStreamsFirst,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, s.Stop())
