@@ -12,7 +12,10 @@ const browser = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (K
 export async function startServer(flags) {
   const folder = mkdtempSync(join(tmpdir(), "jaunt-"));
   const args = ["serve", "--listen", "127.0.0.1:0", "--dns-resolver", "none", "--admin-key", key, "--memory", "256MiB", ...flags];
-  const child = spawn(process.env.JAUNT_TEST_BINARY ?? process.env.JAUNT_TEST_BUILT, args, { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
+  const child = spawn(process.env.JAUNT_TEST_BINARY ?? process.env.JAUNT_TEST_BUILT, args, {
+    cwd: folder,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   const exited = once(child, "exit");
   let log = "";
   const firstLink = await new Promise((resolve, reject) => {
