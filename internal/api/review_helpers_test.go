@@ -53,12 +53,3 @@ func queued(t *testing.T, s *apitest.Server, query string) string {
 		return i.Code + ":" + strings.Join(i.Causes, "+")
 	}), " ")
 }
-
-func isPageWith(t *testing.T, a apitest.Answer, status int, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if a.Status != status || a.Header.Get("Location") != "" || !strings.Contains(a.Body, text) {
-			t.Errorf("got %d %s; want a page of %d with %q", a.Status, a.Body, status, text)
-		}
-	}
-}

@@ -19,7 +19,7 @@ func TestReportsQueueALinkOnce(t *testing.T) {
 		ada := newAuthor(t, s, "ada")
 		l := ada.Create(t, `{"url": %s, "code": "Prize", "forward_path": true, "expired_url": "https://example.org/over",
 			"rules": [{"when": {"os": ["iOS"]}, "url": "https://example.org/ios"}]}`, site)
-		isPageWith(t, s.Visit(t, "/Prize+"), 200, "/-/report?url="+url.QueryEscape(l.ShortURL))
+		s.Visit(t, "/Prize+").Shows(t, 200, "/-/report?url="+url.QueryEscape(l.ShortURL))
 
 		for _, typed := range []string{" " + l.ShortURL + "?a=b#c ", strings.TrimPrefix(l.ShortURL, "http://"), "prize", l.ShortURL + "+", l.ShortURL + "/below"} {
 			sendReport(t, s, typed, "phishing", "").Has(t, 303)
@@ -27,7 +27,7 @@ func TestReportsQueueALinkOnce(t *testing.T) {
 		answers := apitest.Together(20, func(int) apitest.Answer { return sendReport(t, s, l.ShortURL, "spam", "") })
 		equal(t, "statuses", statusesOf(answers), map[int]int{303: 20})
 		sent := sendReport(t, s, l.ShortURL, "other", "two\r\nlines", "X-Forwarded-For: 203.0.113.77")
-		isPageWith(t, s.Visit(t, sent.Header.Get("Location")), 200, "Thank you")
+		s.Visit(t, sent.Header.Get("Location")).Shows(t, 200, "Thank you")
 
 		item := reviewItem(t, s, l)
 		equal(t, "reasons", item.Reasons, map[string]int64{"phishing": 5, "spam": 20, "other": 1})
@@ -60,17 +60,17 @@ func TestTheReportFormRefuses(t *testing.T) {
 	onSQLite(t, func(t *testing.T, s *apitest.Server) {
 		l := s.Create(t, anyLink)
 		const markup, escaped = `</textarea>"<b>`, "&lt;/textarea&gt;&#34;&lt;b&gt;"
-		isPageWith(t, s.Visit(t, "/-/report?url="+url.QueryEscape(markup)), 200, `value="`+escaped+`"`)
-		isPageWith(t, sendReport(t, s, l.ShortURL, "", markup), 422, "Reason must be", l.ShortURL, escaped)
-		isPageWith(t, sendReport(t, s, l.ShortURL, "spam", strings.Repeat("é", 1001)), 422, "the limit is 1000")
-		isPageWith(t, sendReport(t, s, l.ShortURL, "spam", "\x00"), 422, "control character")
+		s.Visit(t, "/-/report?url="+url.QueryEscape(markup)).Shows(t, 200, `value="`+escaped+`"`)
+		sendReport(t, s, l.ShortURL, "", markup).Shows(t, 422, "Reason must be", l.ShortURL, escaped)
+		sendReport(t, s, l.ShortURL, "spam", strings.Repeat("é", 1001)).Shows(t, 422, "the limit is 1000")
+		sendReport(t, s, l.ShortURL, "spam", "\x00").Shows(t, 422, "control character")
 		sendReport(t, s, l.ShortURL, "spam", "", "Sec-Fetch-Site: cross-site").Has(t, 403)
 
 		const first, sameHome, other = "X-Forwarded-For: 2001:db8::1", "X-Forwarded-For: 2001:db8::2", "X-Forwarded-For: 2001:db8:1::1"
-		isPageWith(t, sendReport(t, s, "https://example.com/"+l.Code, "spam", "", first), 422, "not a short link", `"spam" selected`)
-		isPageWith(t, sendReport(t, s, l.ShortURL+"x", "spam", markup, first), 404, "no link", escaped)
+		sendReport(t, s, "https://example.com/"+l.Code, "spam", "", first).Shows(t, 422, "not a short link", `"spam" selected`)
+		sendReport(t, s, l.ShortURL+"x", "spam", markup, first).Shows(t, 404, "no link", escaped)
 		refused := sendReport(t, s, l.ShortURL, "spam", markup, sameHome)
-		isPageWith(t, refused, 429, "Too many reports", escaped)
+		refused.Shows(t, 429, "Too many reports", escaped)
 		equal(t, "has Retry-After", refused.Header.Get("Retry-After") != "", true)
 		equal(t, "the queue", queued(t, s, "status=all"), "")
 		sendReport(t, s, l.ShortURL, "spam", "", other).Has(t, 303)

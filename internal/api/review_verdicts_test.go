@@ -23,15 +23,15 @@ func TestOwnersCannotShedAVerdict(t *testing.T) {
 			l := ada.Create(t, coded(verdict))
 			s.Visit(t, "/"+verdict).LeadsTo(t, l.URL)
 			given := judge(t, s, l, verdict)
-			isPageWith(t, s.Visit(t, "/"+verdict), want.status, want.text)
+			s.Visit(t, "/"+verdict).Shows(t, want.status, want.text)
 
 			ada.Edit(t, verdict, `{"url": "https://example.org/", "code": %s, "paused": true}`, verdict+"2")
 			ada.Edit(t, verdict, `{"paused": false}`)
 			ada.Delete(t, verdict)
 			ada.Call(t, "POST /links", coded(verdict)).Refuses(t, 409, "code_taken")
 			ada.Call(t, "POST /links/"+verdict+"/restore", `{"revision": 1}`).Has(t, 200)
-			isPageWith(t, s.Visit(t, "/"+verdict), want.status, want.text)
-			isPageWith(t, s.Visit(t, "/"+verdict+"2"), want.status, want.text)
+			s.Visit(t, "/"+verdict).Shows(t, want.status, want.text)
+			s.Visit(t, "/"+verdict+"2").Shows(t, want.status, want.text)
 
 			for range 2 {
 				undoVerdict(t, s, given).Has(t, 200)
@@ -47,7 +47,7 @@ func TestOwnersCannotShedAVerdict(t *testing.T) {
 		equal(t, "listed as banned", codesOf(ada.List(t, "status=banned")), "twice")
 		undoVerdict(t, s, warning).Refuses(t, 409, "verdict_superseded")
 		undoVerdict(t, s, ban).Has(t, 200)
-		isPageWith(t, s.Visit(t, "/twice"), 200, "may be unsafe")
+		s.Visit(t, "/twice").Shows(t, 200, "may be unsafe")
 	})
 }
 
@@ -64,15 +64,15 @@ func TestTheWarningPageCoversEveryWayOut(t *testing.T) {
 		} {
 			judge(t, s, s.Create(t, `{"url": %s, "code": %s, `+fields+`}`, hidden, code), "warn")
 		}
-		isPageWith(t, s.Visit(t, "/plain?a=b"), 200, `href="`+hidden+`?a=b"`, "/-/report?url=")
-		isPageWith(t, s.Visit(t, "/plain+"), 200, "warn that this link")
-		isPageWith(t, post("repeated", ""), 200, "may be unsafe")
+		s.Visit(t, "/plain?a=b").Shows(t, 200, `href="`+hidden+`?a=b"`, "/-/report?url=")
+		s.Visit(t, "/plain+").Shows(t, 200, "warn that this link")
+		post("repeated", "").Shows(t, 200, "may be unsafe")
 		gate := s.Visit(t, "/locked")
-		isPageWith(t, gate, 200, "needs a password", "warn that this link")
+		gate.Shows(t, 200, "needs a password", "warn that this link")
 		equal(t, "the gate names the destination", strings.Contains(gate.Body+post("locked", "password=no").Body, hidden), false)
-		isPageWith(t, post("locked", "password=open+sesame"), 200, "may be unsafe", hidden)
-		isPageWith(t, post("over", ""), 200, "may be unsafe", hidden)
-		isPageWith(t, s.Visit(t, "/over"), 200, "may be unsafe", "https://example.org/fallback")
+		post("locked", "password=open+sesame").Shows(t, 200, "may be unsafe", hidden)
+		post("over", "").Shows(t, 200, "may be unsafe", hidden)
+		s.Visit(t, "/over").Shows(t, 200, "may be unsafe", "https://example.org/fallback")
 	})
 }
 
@@ -134,7 +134,7 @@ func TestHeldLinks(t *testing.T) {
 		l := ada.Create(t, coded("new"))
 		isHeld := func(when, causes string) {
 			t.Helper()
-			isPageWith(t, s.Visit(t, "/new"), 403, "waiting for review")
+			s.Visit(t, "/new").Shows(t, 403, "waiting for review")
 			s.Visit(t, "/new+").Has(t, 403)
 			equal(t, when, codesOf(ada.List(t, "status=held"))+" "+queued(t, s, ""), "new new:"+causes)
 		}
