@@ -33,6 +33,7 @@ func checkFree(tx Tx, l *Link) error {
 }
 
 // checkNotForwarded keeps the paths below a link that forwards them, which may be printed too, from other spaces.
+// Below a link with a verdict against it, its own space gets none either.
 func checkNotForwarded(tx Tx, l *Link) error {
 	for prefix := range Prefixes(l.Code) {
 		// A code in another case would catch those paths too.
@@ -41,7 +42,8 @@ func checkNotForwarded(tx Tx, l *Link) error {
 			claims = append(claims, claim)
 		}
 		for _, claim := range claims {
-			if holder, _ := tx.Link(claim.LinkID); claim.SpaceID != l.SpaceID && holder.Behaviour().ForwardPath {
+			holder, _ := tx.Link(claim.LinkID)
+			if holder.Behaviour().ForwardPath && (claim.SpaceID != l.SpaceID || holder.ID != l.ID && holder.Flags.Has(Banned|Warned)) {
 				return fault.New(fault.Conflict, "code_taken", fmt.Sprintf("the codes below %q are taken", prefix+"/")).On("code")
 			}
 		}

@@ -171,7 +171,8 @@ func (s *Service) place(tx Tx, plans []plan, i int) (int64, error) {
 	if err := s.Quotas.CheckLink(tx, l.firstShare()); err != nil {
 		return 0, err
 	}
-	if err := s.claimCode(tx, p, &l); err != nil {
+	tookOver, err := s.claimCode(tx, p, &l)
+	if err != nil {
 		return 0, err
 	}
 	tx.AddLink(l, p.digest)
@@ -180,13 +181,16 @@ func (s *Service) place(tx Tx, plans []plan, i int) (int64, error) {
 		tx.PutReusable(p.digest, l.ID)
 	}
 	tx.Record(l.change(change.LinkCreated, l.Creator, nil))
-	if l.Flags.Has(Held) {
+	if p.by.held {
 		tx.QueueForReview(&l, CauseHeld, l.Creator)
+	} else if tookOver {
+		tx.QueueForReview(&l, CauseEdited, l.Creator)
 	}
 	return l.ID, nil
 }
 
-func (s *Service) claimCode(tx Tx, p *plan, l *Link) (err error) {
+// claimCode reports whether the link needs review for the code that it took over.
+func (s *Service) claimCode(tx Tx, p *plan, l *Link) (tookOver bool, err error) {
 	switch {
 	case p.custom:
 		err = checkFree(tx, l)
@@ -194,18 +198,19 @@ func (s *Service) claimCode(tx Tx, p *plan, l *Link) (err error) {
 		l.Code, err = s.freeHashedCode(tx, p)
 	case tx.AddClaim(l.claim(false)):
 		// Nobody can know a code from the sequence beforehand, so no destination leads to it yet.
-		return nil
+		return false, nil
 	default:
 		p.link.ID = 0
-		return errCodeHeld
+		return false, errCodeHeld
 	}
 	if err == nil {
 		err = s.checkNoLoop(tx, l)
 	}
 	if err == nil {
+		tookOver = s.reviewTakeover(tx, l, l.Code, p.by)
 		tx.PutClaim(l.claim(p.custom))
 	}
-	return err
+	return tookOver, err
 }
 
 func reusable(tx Tx, plans []plan, p *plan) (int64, bool) {

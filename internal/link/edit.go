@@ -96,7 +96,9 @@ func (s *Service) apply(tx Tx, l *Link, e *edit) (edited bool, err error) {
 	if !l.DeletedAt.IsZero() {
 		l.DeletedAt, changed = time.Time{}, append(changed, "status")
 	}
+	tookOver := false
 	if e.Code.Given && e.Code.Value != l.Code {
+		tookOver = s.reviewTakeover(tx, l, e.Code.Value, e.by)
 		if err := rename(tx, l, e.Code.Value); err != nil {
 			return false, err
 		}
@@ -130,7 +132,9 @@ func (s *Service) apply(tx Tx, l *Link, e *edit) (edited bool, err error) {
 		l.Details.Dead = nil
 	}
 	l.UpdatedAt = e.at
-	s.reviewEdit(tx, &before, l, e)
+	if (s.reviewEdit(&before, l, e.by) || tookOver) && !l.Flags.Has(Banned) {
+		tx.QueueForReview(l, CauseEdited, e.actor)
+	}
 	remember(tx, &before, l, e.actor, changed)
 	tx.ReplaceLink(*l)
 	tx.Record(l.change(change.LinkEdited, e.actor, changed))

@@ -151,4 +151,5 @@ type Tx interface {
 	RemoveRevision(linkID, number int64)
 	// QueueForReview takes CauseHeld only for a new link.
 	QueueForReview(l *Link, cause Cause, actor int64)
+	IsInReviewQueue(linkID int64) bool
 }

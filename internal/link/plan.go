@@ -33,6 +33,7 @@ type plan struct {
 	refusal       error
 	format        code.Format
 	custom, reuse bool
+	by            scrutiny
 
 	digest int64
 	// twin is a stored link with the same digest, or 0. sibling is an earlier plan with it, or -1.
@@ -65,6 +66,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft
 		}
 		if p.refusal == nil {
 			p.link = Link{SpaceID: spaces[d.Space], Creator: caller.AccountID, CreatedAt: now, UpdatedAt: now}
+			p.by = by
 			p.link.Flags.set(Held|OnceHeld, by.held)
 			p.link.Flags.set(ByAnonymous, caller.Anonymous)
 			if p.refusal = s.fill(ctx, p, d, hashes); !fault.Settled(p.refusal) {

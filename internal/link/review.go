@@ -88,17 +88,27 @@ func (s *Service) scrutinyOf(ctx context.Context, caller access.Caller) (scrutin
 	return scrutiny{held: holder.Role != account.Administrator && time.Since(holder.CreatedAt) < s.Hold.NewFor}, nil
 }
 
-// reviewEdit queues a link that can now lead somewhere new, if it has been judged or must be.
-func (s *Service) reviewEdit(tx Tx, before, l *Link, e *edit) {
-	if e.by.admin || !e.by.held && !l.Flags.Has(Judged|Held) || !l.reachesBeyond(before) {
-		return
+// reviewEdit reports whether a link can now lead somewhere new, and has been judged or must be. It may hold the link.
+func (s *Service) reviewEdit(before, l *Link, by scrutiny) (queue bool) {
+	if by.admin || !by.held && !l.Flags.Has(Judged|Held) || !l.reachesBeyond(before) {
+		return false
 	}
-	if e.by.held || l.Flags.Has(OnceHeld) && (s.Hold.NewAccounts || s.Hold.Anonymous) {
+	if by.held || l.Flags.Has(OnceHeld) && (s.Hold.NewAccounts || s.Hold.Anonymous) {
 		l.Flags |= Held | OnceHeld
 	}
-	if !l.Flags.Has(Banned) {
-		tx.QueueForReview(l, CauseEdited, e.actor)
+	return true
+}
+
+// reviewTakeover comes before l claims a code. Visitors cannot tell taking that of a deleted link from editing that
+// link, so it must not end a hold, a report, or the review of later edits.
+func (s *Service) reviewTakeover(tx Tx, l *Link, code string, by scrutiny) (queue bool) {
+	claim, taken := tx.Claim(l.DomainID, code)
+	if !taken || claim.LinkID == l.ID || by.admin {
+		return false
 	}
+	earlier, _ := tx.Link(claim.LinkID)
+	l.Flags |= earlier.Flags & (Held | OnceHeld | Judged)
+	return s.reviewEdit(&earlier, l, by) || earlier.Flags.Has(Held) || tx.IsInReviewQueue(earlier.ID)
 }
 
 func (l *Link) reachesBeyond(before *Link) bool {

@@ -41,6 +41,11 @@ func (tx *Tx) QueueForReview(l *link.Link, cause link.Cause, actor int64) {
 	review.Queue(tx, l, cause, actor)
 }
 
+func (tx *Tx) IsInReviewQueue(linkID int64) bool {
+	item, _ := tx.ReviewItem(linkID)
+	return item.Open
+}
+
 func (tx *Tx) ReviewItem(linkID int64) (review.Item, bool) {
 	return reviewItemRows.in(tx).get(key1(linkID))
 }
