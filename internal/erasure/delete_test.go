@@ -44,6 +44,8 @@ func TestDeleting(t *testing.T) {
 			equal(t, "the handle's next holder is another space", bob.Register(t, `{"handle": "acme"}`).ID != acme.ID, true)
 			db.awaitNone("erasures WHERE passes = 0")
 			bob.Call(t, "POST /links", `{"url": "example.org", "code": "sale", "space": "acme"}`).Refuses(t, 409, "code_taken")
+			s.Guest().Submit(t, "/-/report", "url", "sale", "reason", "spam", "note", "late").Shows(t, 404, "deleted for good")
+			s.Call(t, "POST /review/verdicts", `{"verdict": "ban_link", "url": "sale", "note": "late"}`).Refuses(t, 404, "link_not_found", "deleted for good")
 			equal(t, "links that count against a quota", db.count("quota_counts WHERE measure = 'links' AND used <> 0"), "0")
 		})
 		t.Run("a ban keeps its space from all but administrators", func(t *testing.T) {

@@ -42,6 +42,9 @@ func (l *Link) Status(now time.Time) Status {
 	return Active
 }
 
+// IsErased reports whether the link went with its space, and only its codes are left.
+func (l *Link) IsErased() bool { return l.URL == "" }
+
 // Status is that of the link, except that visitors cannot tell an archived one from an active one. It leaves
 // the Restraint to the caller.
 func (r *Route) Status(now time.Time) Status {

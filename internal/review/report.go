@@ -49,6 +49,9 @@ func (s *Service) Report(ctx context.Context, from netip.Addr, shortURL string, 
 		if !found {
 			return errNoLink(id)
 		}
+		if err := checkNotErased(&l, "url"); err != nil {
+			return err
+		}
 		item := itemOf(tx, &l)
 		tx.Record(change.Change{Kind: change.ReviewReported, ID: id, Names: []string{string(reason)}})
 		if !l.Flags.Has(link.Banned) && (!item.Open || !item.has(link.CauseReported)) {

@@ -84,6 +84,14 @@ func errNoLink(id int64) error {
 	return fault.New(fault.NotFound, "link_not_found", fmt.Sprintf("there is no link with the ID %d", id)).On("link")
 }
 
+// checkNotErased keeps new notes off the links of a deleted space, since nothing would erase them.
+func checkNotErased(l *link.Link, field string) error {
+	if l.IsErased() {
+		return fault.New(fault.NotFound, "link_not_found", "the link has been deleted for good, and leads nowhere").On(field)
+	}
+	return nil
+}
+
 // checkChoice refuses a value that is none of the choices.
 func checkChoice[T ~string](field string, value T, choices ...T) error {
 	names := make([]string, len(choices))

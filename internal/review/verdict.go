@@ -172,6 +172,9 @@ func errBannedAlready(what string) error {
 }
 
 func judgeLink(tx Tx, v *Verdict, l *link.Link) error {
+	if err := checkNotErased(l, "link"); err != nil {
+		return err
+	}
 	item := itemOf(tx, l)
 	v.Before = Before{Flags: l.Flags & link.VerdictFlags, VerdictID: item.Details.VerdictID, Reach: l.ReachDigest()}
 	if item.Open {
@@ -207,7 +210,8 @@ func banAccount(tx Tx, v *Verdict) error {
 		return fault.Field("verdict", "the link was made without an account, so there is none to ban")
 	}
 	switch _, found := tx.Account(v.AccountID); {
-	case !found:
+	// Deleting an account must not save the links that it made in others' spaces.
+	case !found && v.LinkID == 0:
 		return fault.New(fault.NotFound, "account_not_found", fmt.Sprintf("there is no account %d", v.AccountID))
 	case v.AccountID == account.FirstID:
 		// It cannot lose its role either, so one administrator always remains.

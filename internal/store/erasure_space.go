@@ -58,7 +58,7 @@ func (s *Store) EraseLinks(ctx context.Context, spaceID int64, freed func(quota.
 func eraseLink(tx *Tx, id int64, freed func(quota.CountTx, quota.Link)) {
 	removeBesideLink(tx, id)
 	l, _ := tx.Link(id)
-	if l.URL == "" {
+	if l.IsErased() {
 		return
 	}
 	if holder, _ := tx.Reusable(l.Digest()); holder == id {

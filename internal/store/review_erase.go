@@ -14,17 +14,14 @@ func (s *Store) EraseSpaceReview(ctx context.Context, spaceID int64) error {
 		func(tx *Tx, v review.Verdict) { verdictRows.in(tx).remove(key1(v.ID)) })
 }
 
-// EraseAccountReview deletes the verdicts on an account, and all notes about the links that it made. Those links may
-// live on in others' spaces, so they keep their place in the queue. It lifts no ban, and may be repeated.
+// EraseAccountReview deletes all notes about an account and the links that it made. Those links may live on in others'
+// spaces, so they keep their place in the queue, and a ban can still be undone. It may be repeated.
 func (s *Store) EraseAccountReview(ctx context.Context, accountID int64) error {
 	return s.sweepReview(ctx, "account_id", accountID,
 		func(tx *Tx, i review.Item) { tx.PutReviewItem(i.WithoutNotes()) },
 		func(tx *Tx, v review.Verdict) {
-			if v.Note = ""; v.Kind.OnLink() {
-				tx.PutVerdict(v)
-			} else {
-				verdictRows.in(tx).remove(key1(v.ID))
-			}
+			v.Note = ""
+			tx.PutVerdict(v)
 		})
 }
 

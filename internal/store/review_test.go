@@ -18,7 +18,7 @@ func TestErasingReview(t *testing.T) {
 					LinkID: at.LinkID, SpaceID: at.SpaceID, Creator: at.AccountID, Details: review.ItemDetails{Reports: []review.Report{{Note: "note"}}},
 				})
 				tx.PutVerdict(review.Verdict{ID: tx.NextVerdictID(), Kind: review.Warn, Scope: at, Note: "note"})
-				tx.PutVerdict(review.Verdict{ID: tx.NextVerdictID(), Kind: review.BanAccount, Scope: review.Scope{AccountID: at.AccountID}})
+				tx.PutVerdict(review.Verdict{ID: tx.NextVerdictID(), Kind: review.BanAccount, Scope: review.Scope{AccountID: at.AccountID}, Note: "note"})
 			}
 			return nil
 		}))
@@ -32,7 +32,7 @@ func TestErasingReview(t *testing.T) {
 		for _, v := range must(s.Verdicts(t.Context(), review.Scope{}, math.MaxInt64, 10)) {
 			left += fmt.Sprintf("%s %d %q, ", v.Kind, v.AccountID, v.Note)
 		}
-		if want := `item 2 "", item 3 "note", ban_account 3 "", warn 3 "note", warn 2 "", ban_account 1 "", `; left != want {
+		if want := `item 2 "", item 3 "note", ban_account 3 "note", warn 3 "note", ban_account 2 "", warn 2 "", ban_account 1 "note", `; left != want {
 			t.Errorf("got  %s\nwant %s", left, want)
 		}
 	})
