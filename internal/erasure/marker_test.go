@@ -27,7 +27,7 @@ type person struct {
 }
 
 // plant gives a new account one of everything, each with the marker in it.
-func plant(t *testing.T, s *apitest.Server, marker, receiver string) person {
+func plant(t *testing.T, s *apitest.Server, db records, marker, receiver string) person {
 	short := marker[2:4]
 	p := person{User: s.NewUser(t, marker+"-first"), host: short + ".example.com"}
 	call := func(as *apitest.Server, route, body string) {
@@ -61,6 +61,12 @@ func plant(t *testing.T, s *apitest.Server, marker, receiver string) person {
 	call(p.Server, "POST /jobs", `{"space": SPACE, "filter": {"q": "MARK"}, "add_tags": ["MARK-job"], "dry_run": true}`)
 	call(p.Server, "POST /invitations", `{"space": SPACE, "email": "MARK-guest@example.com"}`)
 	s.Guest().Submit(t, "/-/report", "url", s.URL+"/"+short+"-new", "reason", "spam", "note", marker).Has(t, 200)
+	call(s, "POST /review/verdicts", `{"verdict": "ban_link", "url": "CODE-gone", "note": "MARK"}`)
+	s.SignedIn(t, p.ID)
+	// Only a mail server or a provider can prove an address.
+	db.cells(fmt.Sprintf("UPDATE credentials SET email = '%s@example.com' WHERE account_id = %d", marker, p.ID))
+	db.cells(fmt.Sprintf("INSERT INTO sign_in_emails (email, account_id) VALUES ('%s@example.com', %d)", marker, p.ID))
+	call(s, "POST /accounts/ACCOUNT/resets", `{}`)
 	s.Visit(t, "/"+marker, "Host: "+p.host).Has(t, 404)
 	return p
 }
@@ -95,7 +101,7 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 		s := apitest.Start(t, database, func(c *config.Settings) { c.OutboundAllow = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")} })
 		db := openRecords(t, s, database)
 		s.Call(t, "POST /webhooks", `{"all_spaces": true, "url": "`+receiver.URL+`", "events": ["link.*", "click.*", "domain.*"]}`).Has(t, 201)
-		leaver, neighbour := plant(t, s, doomed, receiver.URL), plant(t, s, spared, receiver.URL)
+		leaver, neighbour := plant(t, s, db, doomed, receiver.URL), plant(t, s, db, spared, receiver.URL)
 		click(t, s, doomed)
 		click(t, s, spared)
 		archive := archiveClicks(t, s)
@@ -103,8 +109,9 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 		click(t, s, spared)
 		db.awaitNone("webhook_outbox")
 
-		planted := strings.Fields(`accounts api_keys audit_log changes domain_claims domain_files domain_profiles identities link_jobs
-			link_revisions link_tags links misses name_ids names one_time_links review_items spaces webhook_deliveries webhooks`)
+		planted := strings.Fields(`accounts api_keys audit_log changes credentials domain_claims domain_files domain_profiles identities link_jobs
+			link_revisions link_tags links misses name_ids names one_time_links review_items review_verdicts sign_in_emails spaces
+			webhook_deliveries webhooks`)
 		equal(t, "the tables with the marker, before", fmt.Sprint(db.holding(doomed)), fmt.Sprint(planted))
 		// The administrator's key outlives the account, and so could open this receipt.
 		attach := func() apitest.Answer {
@@ -125,8 +132,10 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 			equal(t, table, db.count(fmt.Sprintf(of, leaver.home.ID)), "0")
 			equal(t, "the neighbour has "+table, db.count(fmt.Sprintf(of, neighbour.home.ID)) != "0", true)
 		}
-		// Those of two identities, a space, two keys, a webhook, two claims and a job. The rest hold a link's ID.
-		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "9")
+		equal(t, "the accounts with a session", fmt.Sprint(db.cells("SELECT account_id FROM sessions")), fmt.Sprint([]int64{neighbour.ID}))
+		// Those of two identities, a space, two keys, a webhook, two claims, a job, an invitation, a verdict and a reset.
+		// The rest hold a link's ID.
+		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "12")
 		attach().Refuses(t, 422, "idempotency_key_reused")
 		for _, path := range []string{"/do-old", "/do-new", "/DO-NEW", "/do-new/below", "/do-gone"} {
 			s.Visit(t, path).Has(t, 410)

@@ -10,7 +10,7 @@ import (
 // Concern reports whether a change is about one of the subjects.
 func (s Subjects) Concern(c *change.Change) bool {
 	switch c.Kind.Subject() {
-	case "account", "identity":
+	case "account", "identity", "reset":
 		return s.HasAccount(c.ID)
 	case "key":
 		return s.HasAccount(c.AccountID) || s.HasSpace(c.SpaceID)

@@ -1,6 +1,9 @@
 package store
 
-import "github.com/jaunt/jaunt/internal/receipt"
+import (
+	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/receipt"
+)
 
 var receiptRows = newTable("receipts", "id", "created_at sealed",
 	func(r *receipt.Receipt) one[string] { return key1(r.ID) },
@@ -8,11 +11,12 @@ var receiptRows = newTable("receipts", "id", "created_at sealed",
 
 func (tx *Tx) Receipt(id string) (receipt.Receipt, bool) { return receiptRows.in(tx).get(key1(id)) }
 
-// AddReceipt also names the receipt in its caller's changes, which are kept as long. A link's receipt holds only its ID.
+// AddReceipt also names the receipt in its caller's changes, which are kept as long. A link's receipt holds only its ID,
+// but that of a verdict on it holds the note.
 func (tx *Tx) AddReceipt(r receipt.Receipt) {
 	receiptRows.in(tx).add(r)
 	for i := tx.turnStart; i < len(tx.changes); i++ {
-		if subject := tx.changes[i].Kind.Subject(); subject != "link" && subject != "name" {
+		if kind := tx.changes[i].Kind; kind == change.LinkReviewed || kind.Subject() != "link" && kind.Subject() != "name" {
 			tx.changes[i].Receipt = r.ID
 		}
 	}
