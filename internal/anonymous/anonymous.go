@@ -49,6 +49,9 @@ func (s *Service) Shorten(ctx context.Context, from netip.Addr, url string) (vie
 	if err != nil {
 		return view, rate, err
 	}
+	if s.Links.Bans.Has(home.AccountID) {
+		return view, rate, fault.New(fault.Forbidden, "account_banned", "an administrator has stopped links that are made without an account")
+	}
 	caller := access.Caller{AccountID: home.AccountID, Kind: access.SpaceKey, SpaceID: home.SpaceID, Role: access.Editor, Anonymous: true}
 	general, err := s.Door.Admit(ctx, from, caller)
 	if rate = rate.Tighter(general); err != nil {

@@ -146,6 +146,36 @@ func TestShortening(t *testing.T) {
 	}, allowing(0))
 }
 
+func TestHoldingAndBanning(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "", allowing(0), func(c *config.Settings) { c.Hold.Anonymous = true })
+	decide := func(format string, values ...any) apitest.Answer {
+		return s.Call(t, "POST /review/verdicts", fmt.Sprintf(format, values...))
+	}
+	made := apitest.Decode[client.Link](t, post(t, s, plain), 201)
+	s.Visit(t, "/"+made.Code).Shows(t, 403, "waiting for review")
+	submit(t, s, site).Shows(t, 200, "once it has been approved")
+	ada := s.NewUser(t, "ada")
+	ada.Register(t, `{"handle": "ada"}`)
+	s.Visit(t, "/"+ada.Create(t, `{"url": %s, "space": "ada"}`, site).Code).LeadsTo(t, site)
+
+	queue := apitest.All[client.ReviewItem](t, s, "/review/items?cause=held")
+	if made.Status != client.LinkHeld || len(queue) != 2 || queue[0].Code != made.Code || queue[0].Creator != nil {
+		t.Fatalf("the link is %s, and the queue %+v; want both links held, without a creator", made.Status, queue)
+	}
+	decide(`{"verdict": "ban_account", "link": %d}`, made.ID).Refuses(t, 422, "invalid_verdict", "without an account")
+	decide(`{"verdict": "allow", "link": %d, "seen": %q}`, made.ID, queue[0].Digest).Has(t, 201)
+	s.Visit(t, "/"+made.Code).LeadsTo(t, site)
+	s.Visit(t, "/"+queue[1].Code).Has(t, 403)
+
+	maker := apitest.All[apitest.Account](t, s, "/accounts")[1]
+	ban := apitest.Decode[client.Verdict](t, decide(`{"verdict": "ban_account", "account": %d}`, maker.ID), 201)
+	s.Visit(t, "/"+made.Code).Shows(t, 403, "has been disabled")
+	post(t, s, plain).Refuses(t, 403, "account_banned")
+	s.Call(t, fmt.Sprint("DELETE /review/verdicts/", ban.ID), "").Has(t, 200)
+	post(t, s, plain).Has(t, 201)
+}
+
 func TestEachAddressHasALimit(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t, "", allowing(3))
