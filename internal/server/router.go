@@ -45,7 +45,7 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 			api.NotFound(w, r)
 		}
 	})
-	s.pages.Facts = web.Facts{DefaultExpiry: s.settings.DefaultExpiry, MaxExpiry: s.settings.MaxExpiry}
+	s.pages.Facts = web.Facts{DefaultExpiry: s.settings.DefaultExpiry, MaxExpiry: s.settings.MaxExpiry, Demo: s.settings.Demo}
 	own.Handle("/-/", web.New(s.pages, s.baseURL, s.services.Trust, s.log))
 	own.HandleFunc("/", api.NotFound)
 
