@@ -11,6 +11,10 @@ import (
 
 type explainQuery struct {
 	LinkAddress
+	ImaginedVisitor
+}
+
+type ImaginedVisitor struct {
 	UserAgent string `query:"user_agent" doc:"The visitor's User-Agent. Without one, the visitor is a person whose device is not known."`
 	Address   string `query:"address" doc:"The visitor's IP address, which gives the place and, with the User-Agent, the variant."`
 	Language  string `query:"language" doc:"A language tag, or a whole Accept-Language header."`
@@ -59,16 +63,29 @@ func (a *API) routeExplain() {
 	route(a, operation{
 		route: "GET /links/{code}/explain", id: "explainLink", tag: "Links", summary: "Ask where a visitor would go, and why",
 		description: "This counts no click and spends none.",
-	}, a.explainLink)
+	}, func(c *call, q *explainQuery) (Explanation, error) {
+		return q.ask(func(question link.Question) (link.Explanation, error) {
+			return a.Links.Explain(c, c.caller, q.address(), question)
+		})
+	})
+	routeBody(a, operation{
+		route: "POST /drafts/explain", id: "explainDraft", tag: "Links", summary: "Ask the same of a link that is not made yet",
+		description: "This stores nothing. Once the link is made, a visitor may get another variant.",
+		example:     `{"url": "https://example.com/", "rules": [{"when": {"os": ["iOS"]}, "url": "https://example.com/ios"}]}`,
+	}, func(c *call, q *ImaginedVisitor, body *NewLink) (Explanation, error) {
+		return q.ask(func(question link.Question) (link.Explanation, error) {
+			return a.Links.ExplainDraft(c, c.caller, body.draft(), question)
+		})
+	})
 }
 
-func (a *API) explainLink(c *call, q *explainQuery) (Explanation, error) {
+func (q *ImaginedVisitor) ask(explain func(link.Question) (link.Explanation, error)) (Explanation, error) {
 	at, err := time.Parse(time.RFC3339, q.At)
 	if q.At != "" && (err != nil || at.Unix() < 0 || at.UTC().Year() > 9999) {
 		return Explanation{}, fault.Field("at", fmt.Sprintf(
 			"at must be an RFC 3339 time from 1970 to 9999, such as 2027-01-31T09:00:00Z, not %q", text.Excerpt(q.At)))
 	}
-	e, err := a.Links.Explain(c, c.caller, q.address(), link.Question{
+	e, err := explain(link.Question{
 		UserAgent: q.UserAgent, Address: q.Address, Language: q.Language, Referrer: q.Referrer, Query: q.Query, Path: q.Path, At: at,
 		Device: q.Device, OS: q.OS, Browser: q.Browser, Country: q.Country, Region: q.Region, City: q.City,
 	})

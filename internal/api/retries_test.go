@@ -19,7 +19,7 @@ func TestEveryPostIsSafeToRepeat(t *testing.T) {
 		var done []request
 		for _, op := range readDocument(t, s).operations {
 			route, body := op.example()
-			if op.method != "POST" || strings.HasSuffix(route, "/lookup") {
+			if op.method != "POST" || strings.HasSuffix(route, "/lookup") || op.OperationID == "explainDraft" {
 				continue
 			}
 			if special, found := bodies[op.OperationID]; found {

@@ -47,6 +47,25 @@ func (s *Service) Explain(ctx context.Context, caller access.Caller, at Address,
 	if err != nil {
 		return Explanation{}, err
 	}
+	return s.explain(l, q)
+}
+
+// ExplainDraft is Explain for a link that is not stored, so that rules can be tried before they reach visitors.
+func (s *Service) ExplainDraft(ctx context.Context, caller access.Caller, d Draft, q Question) (Explanation, error) {
+	d.Reuse, d.Scheme = false, ""
+	plans, err := s.plan(ctx, caller, []Draft{d})
+	if err != nil {
+		return Explanation{}, err
+	}
+	if plans[0].refusal != nil {
+		return Explanation{}, plans[0].refusal
+	}
+	l := plans[0].link
+	l.Flags.set(Held, false)
+	return s.explain(l, q)
+}
+
+func (s *Service) explain(l Link, q Question) (Explanation, error) {
 	v, err := s.imagine(&q)
 	if err != nil {
 		return Explanation{}, err

@@ -1,6 +1,91 @@
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { api, sure } from "../api/client";
+import { useLoad, usePages } from "../api/load";
 import { t } from "../language";
+import { navigate, useRoute } from "../shell/router";
+import { useHere } from "../shell/space";
 import { Heading } from "../ui/layout";
+import { perform } from "./actions";
+import { Bookmarklet } from "./Bookmarklet";
+import { Composer } from "./Composer";
+import { type Draft, blank, copyOf } from "./draft";
+import { EditDialog } from "./EditDialog";
+import { Filters } from "./Filters";
+import type { Link } from "./link";
+import { LinkList } from "./LinkList";
+import { QRDialog } from "./QRDialog";
+import { Warnings } from "./Warnings";
+
+function useDomains(space: string): string[] {
+  const listed = useLoad(() => sure(api.GET("/domains", { params: { query: { space, limit: 1000 } } })), [space]);
+  const usable = listed.data?.items?.filter((domain) => domain.status === "active") ?? [];
+  return usable.toSorted((a, b) => Number(b.default) - Number(a.default)).map(({ host }) => host);
+}
+
+/** Whether a changed link has left the list. Other filters keep it, so that a row does not vanish while one works on it. */
+const hasLeft = (link: Link, status = "") => (link.status === "deleted") !== (status === "deleted") || (status === "" && link.archived);
 
 export function LinksPage() {
-  return <Heading title={t("Links")} />;
+  const { id: space, canEdit } = useHere();
+  const { query, withQuery } = useRoute();
+  const { q, status, tag, domain, sort, edit, on = "", url = "", title = "" } = query;
+  const domains = useDomains(space);
+  const links = usePages(
+    (cursor, signal) => {
+      const state = status === "dead" ? { dead: true } : status === "expiring" ? { expiring: true } : { status };
+      return sure(api.GET("/links", { params: { query: { space, q, tag, domain, sort, cursor, limit: 50, ...state } }, signal }));
+    },
+    [space, q, status, tag, domain, sort],
+  );
+
+  const [draft, setDraft] = useState<Draft>({ ...blank, url, title });
+  const withoutPrefill = url && withQuery({ url: undefined, title: undefined });
+  useEffect(() => void (withoutPrefill && navigate(withoutPrefill, { replace: true })), [withoutPrefill]);
+  const [expanded, setExpanded] = useState(false);
+  const [qr, setQR] = useState<Link>();
+  const [version, setVersion] = useState(0);
+
+  // Rows that have left stay in memory, so that an undo puts them back in their place.
+  const changed = (news: Link[]) => {
+    links.update((shown) => shown.map((old) => news.find((link) => link.id === old.id) ?? old));
+    setVersion((n) => n + 1);
+  };
+  const made = (link: Link) => {
+    links.update((shown) => [link, ...shown.filter((old) => old.id !== link.id)]);
+    setVersion((n) => n + 1);
+  };
+  const duplicate = (link: Link) => {
+    setDraft(copyOf(link));
+    setExpanded(true);
+  };
+  const visible = useMemo(() => links.data?.filter((link) => !hasLeft(link, status)), [links.data, status]);
+  return (
+    <>
+      <Heading title={t("Links")}>{canEdit && <Bookmarklet />}</Heading>
+      {canEdit && (
+        <Composer
+          draft={draft}
+          change={(changes) => setDraft((before) => ({ ...before, ...changes }))}
+          domains={domains}
+          expanded={expanded}
+          onExpand={setExpanded}
+          onMade={made}
+          onQR={setQR}
+        />
+      )}
+      <Warnings version={version} />
+      <Filters domains={domains} version={version} />
+      <LinkList
+        links={{ ...links, data: visible }}
+        filtered={Boolean(q || status || tag || domain)}
+        act={(action, targets) => perform(action, targets, changed)}
+        onQR={setQR}
+        onDuplicate={duplicate}
+      />
+      {edit && (
+        <EditDialog key={`${on}/${edit}`} code={edit} domain={on} onSaved={(link) => changed([link])} onClose={() => navigate(withQuery({ edit: undefined, on: undefined }), { replace: true })} />
+      )}
+      {qr && <QRDialog link={qr} onClose={() => setQR(undefined)} />}
+    </>
+  );
 }

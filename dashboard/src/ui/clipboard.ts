@@ -19,3 +19,15 @@ function copyThroughEvent(text: string): boolean {
   document.removeEventListener("copy", fill);
   return done;
 }
+
+/** Copies a text that is still on its way. Safari allows that only if it is asked during the key press or the click. */
+export async function copyWhenReady(text: Promise<string>): Promise<boolean> {
+  const blob = text.then((ready) => new Blob([ready], { type: "text/plain" }));
+  blob.catch(() => undefined);
+  try {
+    await navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
+    return true;
+  } catch {
+    return text.then(copy, () => false);
+  }
+}

@@ -71,7 +71,7 @@ function reveal(input: HTMLElement) {
   input.focus();
 }
 
-interface Labelled {
+export interface Labelled {
   label: string;
   /** Name an input as the API names the field, and a refusal shows beside it. */
   name?: string;
@@ -88,7 +88,7 @@ interface Valued {
   onValue?: (value: string) => void;
 }
 
-function useLabelled({ label, name, hint, bare, class: classes = "" }: Labelled) {
+export function useLabelled({ label, name, hint, bare, class: classes = "" }: Labelled) {
   const id = useUniqueID();
   const { refusal, fault } = useContext(FormState);
   const problem = name && fault === name ? refusal?.message : undefined;

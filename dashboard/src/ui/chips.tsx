@@ -1,0 +1,79 @@
+import { X } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { t } from "../language";
+import { type Labelled, useLabelled } from "./form";
+
+interface ChipsProps extends Labelled {
+  values: string[];
+  onValues: (values: string[]) => void;
+  /** Labels by value. With them, only these can be chosen. */
+  options?: Record<string, string>;
+  suggestions?: string[];
+  onTyping?: (text: string) => void;
+  placeholder?: string;
+  /** Offers the empty text as a value, under this name. */
+  blank?: string;
+}
+
+/** A list of short texts. Enter, a comma or leaving the input adds what was typed. */
+export function Chips({ values, onValues, options, suggestions, onTyping, placeholder, blank, ...labelled }: ChipsProps) {
+  const { attributes, wrap } = useLabelled(labelled);
+  const [typed, setTyped] = useState("");
+  const type = (text: string) => {
+    setTyped(text);
+    onTyping?.(text);
+  };
+  const add = (value: string) => {
+    if (!values.includes(value)) onValues([...values, value]);
+  };
+  const commit = () => {
+    if (typed.trim()) add(typed.trim());
+    type("");
+  };
+  const press = (event: KeyboardEvent) => {
+    if (event.isComposing) return;
+    if ((event.key === "Enter" && typed) || event.key === ",") {
+      event.preventDefault();
+      commit();
+    } else if (event.key === "Backspace" && !typed) {
+      onValues(values.slice(0, -1));
+    }
+  };
+  const nameOf = (value: string) => options?.[value] ?? (value || (blank ?? ""));
+  return wrap(
+    <div class="chips">
+      {values.map((value) => (
+        <span key={value} class="chip">
+          <span class="clip">{nameOf(value)}</span>
+          <button type="button" class="ghost icon" aria-label={t("Remove {name}", { name: nameOf(value) })} onClick={() => onValues(values.filter((v) => v !== value))}>
+            <X />
+          </button>
+        </span>
+      ))}
+      {options ? (
+        <select {...attributes} value="" onChange={(event) => add(event.currentTarget.value)}>
+          <option value="">{t("Add…")}</option>
+          {Object.entries(options).flatMap(([value, label]) => (values.includes(value) ? [] : <option key={value} value={value}>{label}</option>))}
+        </select>
+      ) : (
+        <input
+          {...attributes}
+          value={typed}
+          placeholder={placeholder}
+          list={`${attributes.id}-list`}
+          autocomplete="off"
+          autocapitalize="none"
+          onInput={(event) => type(event.currentTarget.value)}
+          onKeyDown={press}
+          onBlur={commit}
+        />
+      )}
+      {!options && <datalist id={`${attributes.id}-list`}>{suggestions?.map((text) => <option key={text} value={text} />)}</datalist>}
+      {blank && !values.includes("") && (
+        <button type="button" class="ghost small" onClick={() => add("")}>
+          + {blank}
+        </button>
+      )}
+    </div>,
+  );
+}
