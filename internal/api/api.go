@@ -121,6 +121,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 		Formats: map[string]huma.Format{"application/json": format, "json": format},
 	})
 	a.routeLinks()
+	a.routeLinkAids()
 	a.routeHistory()
 	a.routeExplain()
 	a.routeQR()

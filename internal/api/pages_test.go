@@ -23,7 +23,7 @@ func TestEveryListPages(t *testing.T) {
 			s.SetMember(t, ada.Register(t, `{"handle": "h%d", "type": "t%d"}`, i, i%2), 10000, "viewer")
 			ada.MakeKey(t, `{"space": "team"}`)
 			ada.Call(t, "POST /invitations", `{"space": "team"}`).Has(t, 201)
-			s.Visit(t, "/"+s.Create(t, anyLink).Code)
+			s.Visit(t, "/"+s.Create(t, `{"url": %s, "tags": [%s]}`, site, name).Code)
 			s.Call(t, "POST /domains", fmt.Sprintf(`{"host": "h%d.example"}`, i)).Has(t, 201)
 			s.Call(t, "POST /blocklist", fmt.Sprintf(`{"host": "bad%d.example"}`, i)).Has(t, 201)
 			s.Call(t, "POST /review/verdicts", fmt.Sprintf(`{"verdict": "warn", "link": %d}`, i+1)).Has(t, 201)
@@ -48,7 +48,7 @@ func TestEveryListPages(t *testing.T) {
 		}{
 			{s, "/jobs?", 3}, {s, edited + "/history?", 4}, {s, "/domains?", 7}, {s, "/misses?", 6}, {s, "/clicks?", 6},
 			{s, "/blocklist?", 6}, {s, "/webhooks?", 3}, {s, "/webhooks/1/deliveries?", 3}, {s, "/audit?kind=webhook.created&", 3},
-			{s, "/review/items?status=all&", 6}, {s, "/review/verdicts?", 6},
+			{s, "/review/items?status=all&", 6}, {s, "/review/verdicts?", 6}, {s, "/tags?", 6},
 			{s, "/sequences?", 6}, {scoped, "/sequences?", 3}, {s, "/namespaces?", 6}, {scoped, "/namespaces?", 3},
 			{s, "/accounts?", 8}, {s, "/accounts?username=ada&", 1}, {s, "/accounts/10000/identities?", 6}, {s, "/links?", 6},
 			{s, "/keys?", 9}, {ada.Server, "/keys?", 7}, {s, "/keys?space=team&", 6}, {s, team.Path() + "/members?", 7},

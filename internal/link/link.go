@@ -109,6 +109,8 @@ type Store interface {
 	// NewestLinks returns the last link made with each digest, leaving out deleted ones.
 	NewestLinks(ctx context.Context, digests []int64) (map[int64]int64, error)
 	ScanLinks(ctx context.Context, s Scan) ([]Found, error)
+	// Tags returns a space's tags that have the prefix and come after the given one, in the order of their bytes.
+	Tags(ctx context.Context, spaceID int64, prefix, after string, limit int) ([]string, error)
 	// LinkIDs returns the space's links that have the tag and the external ID, of which one may be empty.
 	LinkIDs(ctx context.Context, spaceID int64, tag, externalID string) ([]int64, error)
 	// SpentClicks leaves out the links that have never had a limit.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/code"
+	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/stamp"
@@ -85,15 +86,8 @@ func (s *Service) fill(ctx context.Context, p *plan, d *Draft, hashes map[string
 	if !d.URL.Given {
 		return fault.Field("url", "url is required")
 	}
-	home, err := s.Domains.Named(d.Domain)
-	if err != nil {
-		return err
-	}
 	l := &p.link
-	if err := home.UsableBy(l.SpaceID); err != nil {
-		return err
-	}
-	fields, err := s.clean(d.Fields, home, l.CreatedAt)
+	_, fields, err := s.settle(l, d.Domain, d.Fields)
 	if err != nil {
 		return err
 	}
@@ -117,12 +111,24 @@ func (s *Service) fill(ctx context.Context, p *plan, d *Draft, hashes map[string
 	if err != nil {
 		return err
 	}
-	l.DomainID, l.Code = home.ID, fields.Code.Value
 	if !fields.ExpiresAt.Given && s.Policy.DefaultExpiry > 0 {
 		l.ExpiresAt = s.Policy.defaultExpiry(l.CreatedAt, fields.StartsAt.Value)
 		l.Flags.set(ExpiresByDefault, true)
 	}
 	return cmp.Or(l.checkWhole(changed, l.CreatedAt), s.refuseBlocked(l))
+}
+
+// settle gives a new link its domain and any custom code, and returns the fields as they are stored.
+func (s *Service) settle(l *Link, host string, typed Fields) (home *domain.Domain, cleaned Fields, err error) {
+	if home, err = s.Domains.Named(host); err != nil {
+		return nil, cleaned, err
+	}
+	if err = home.UsableBy(l.SpaceID); err != nil {
+		return nil, cleaned, err
+	}
+	cleaned, err = s.clean(typed, home, l.CreatedAt)
+	l.DomainID, l.Code = home.ID, cleaned.Code.Value
+	return home, cleaned, err
 }
 
 // defaultExpiry counts from a link's start, if that is still to come.

@@ -110,9 +110,13 @@ func (s *Service) chooseLinks(ctx context.Context, caller access.Caller, q *Quer
 func (s *Service) linkOf(ctx context.Context, spaceID, linkID int64) (found link.Link, err error) {
 	err = s.Store.ClickedLinks(ctx, []int64{linkID}, func(l *link.Link) { found = *l })
 	if err == nil && found.SpaceID != spaceID {
-		return link.Link{}, fault.New(fault.NotFound, "link_not_found", fmt.Sprintf("the space has no link with the ID %d", linkID))
+		return link.Link{}, noLinkWithID(linkID)
 	}
 	return found, err
+}
+
+func noLinkWithID(id int64) error {
+	return fault.New(fault.NotFound, "link_not_found", fmt.Sprintf("the space has no link with the ID %d", id))
 }
 
 // keepLabelled narrows a filter of all links, or of one, to those with the query's tag and external ID.

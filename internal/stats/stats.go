@@ -18,6 +18,8 @@ import (
 type Warehouse interface {
 	Report(ctx context.Context, f click.Filter, g click.Grouping) (click.Report, error)
 	Clicks(ctx context.Context, scan click.Scan) ([]click.Click, error)
+	// ClicksBetween counts each link's clicks by people from each bound to the next.
+	ClicksBetween(ctx context.Context, spaceID int64, linkIDs []int64, bounds []time.Time) (map[int64][]int64, error)
 	ArchiveOf(ctx context.Context, f click.Filter) (click.Archive, error)
 	WriteParquet(ctx context.Context, w io.Writer, next click.Batches) error
 
