@@ -63,7 +63,13 @@ function TagsDialog({ links, act, onClose }: BulkDialogProps) {
   const shared = (links[0]?.tags ?? []).filter((tag) => links.every((link) => link.tags?.includes(tag)));
   const [tags, setTags] = useState(shared);
   const save = async () => {
-    await act(actions.tag(tags, shared.filter((tag) => !tags.includes(tag))), links);
+    await act(
+      actions.tag(
+        tags,
+        shared.filter((tag) => !tags.includes(tag)),
+      ),
+      links,
+    );
     onClose();
   };
   return (

@@ -48,7 +48,8 @@ export function Composer({ domains, expanded, onExpand, onMade, onQR, ...draftin
   const attempt = useRef({ body: "", key: "" });
   const create = async () => {
     const body = newLinkOf(draft, id);
-    if (attempt.current.body !== JSON.stringify(body)) attempt.current = { body: JSON.stringify(body), key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    if (attempt.current.body !== JSON.stringify(body))
+      attempt.current = { body: JSON.stringify(body), key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
     const creating = sure(api.POST("/links", { body, params: { header: { "Idempotency-Key": attempt.current.key } } }));
     const copying = copyWhenReady(creating.then((link) => link.short_url));
     const link = await creating;
@@ -64,7 +65,15 @@ export function Composer({ domains, expanded, onExpand, onMade, onQR, ...draftin
     <section ref={box} class="card link-composer" aria-label={t("New link")}>
       <Form onSubmit={create}>
         <div class="link-paste">
-          <URLField label={t("Destination")} bare name="url" required placeholder={t("Paste a long URL and press Enter")} value={draft.url} onValue={(url) => change({ url })} />
+          <URLField
+            label={t("Destination")}
+            bare
+            name="url"
+            required
+            placeholder={t("Paste a long URL and press Enter")}
+            value={draft.url}
+            onValue={(url) => change({ url })}
+          />
           <Submit>{t("Shorten")}</Submit>
           <Button onPress={() => onExpand(true)}>
             <SlidersHorizontal /> {t("All options")} {set > 0 && <Badge tone="accent">{set}</Badge>}
@@ -90,9 +99,11 @@ function Made({ link, copied, onQR }: { link: Link; copied: boolean; onQR: (link
     <div class="notice good link-made">
       <Check />
       <div class="grow">
-        <strong>{shortName(link)}</strong> {link.status !== "active" && <Badge tone={statuses[link.status]?.tone}>{statuses[link.status]?.label}</Badge>}
+        <strong>{shortName(link)}</strong>{" "}
+        {link.status !== "active" && <Badge tone={statuses[link.status]?.tone}>{statuses[link.status]?.label}</Badge>}
         <p class="soft">
-          {copied && t("Copied to the clipboard.")} {link.expires_at ? t("It expires on {date}.", { date: formatDate(link.expires_at) }) : t("It never expires.")}{" "}
+          {copied && t("Copied to the clipboard.")}{" "}
+          {link.expires_at ? t("It expires on {date}.", { date: formatDate(link.expires_at) }) : t("It never expires.")}{" "}
           {link.warnings?.join(" ")}
         </p>
       </div>

@@ -50,7 +50,11 @@ export function EditDialog({ code, domain, onSaved, onClose }: EditProps) {
       <Form onSubmit={save} class="stack link-form">
         {link.dead && (
           <Notice tone="warning">
-            {t("{url} has not answered properly since {date}: {cause}", { url: link.dead.url, date: formatDate(link.dead.since), cause: link.dead.cause })}
+            {t("{url} has not answered properly since {date}: {cause}", {
+              url: link.dead.url,
+              date: formatDate(link.dead.since),
+              cause: link.dead.cause,
+            })}
           </Notice>
         )}
         <LinkForm draft={draft} change={(more) => setChanges((earlier) => ({ ...earlier, ...more }))} domains={[]} link={link}>
@@ -67,7 +71,9 @@ export function EditDialog({ code, domain, onSaved, onClose }: EditProps) {
       <Dialog wide title={loaded.data ? shortName(loaded.data) : code} onClose={close}>
         <Await of={loaded}>{(link) => draft && before && form(link, draft, before)}</Await>
       </Dialog>
-      {leaving && <Confirm title={t("Discard your changes?")} action={t("Discard")} onConfirm={onClose} onClose={() => setLeaving(false)} />}
+      {leaving && (
+        <Confirm title={t("Discard your changes?")} action={t("Discard")} onConfirm={onClose} onClose={() => setLeaving(false)} />
+      )}
     </>
   );
 }

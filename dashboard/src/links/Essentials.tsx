@@ -4,7 +4,7 @@ import { useLoad } from "../api/load";
 import { describe } from "../api/refusal";
 import { t } from "../language";
 import { useHere } from "../shell/space";
-import { Field, Select } from "../ui/form";
+import { Field, Select, ownLabels } from "../ui/form";
 import { useSettled } from "../ui/settled";
 import type { Drafting } from "./draft";
 import { ExpiryField } from "./ExpiryField";
@@ -26,7 +26,8 @@ export function Essentials({ draft, change, domains, link }: EssentialsProps) {
   const code = useSettled(own ? "" : typed);
   const domain = draft.domain || undefined;
   const asked = useLoad(
-    async (signal) => (code ? { asked: code, ...(await sure(api.GET("/availability", { params: { query: { code, domain, space } }, signal }))) } : undefined),
+    async (signal) =>
+      code ? { asked: code, ...(await sure(api.GET("/availability", { params: { query: { code, domain, space } }, signal }))) } : undefined,
     [code, domain, space],
   );
   const answer = !asked.busy && !own && asked.data?.asked === typed ? asked.data : undefined;
@@ -51,7 +52,7 @@ export function Essentials({ draft, change, domains, link }: EssentialsProps) {
           name="domain"
           disabled={hosts.length < 2}
           value={domain ?? hosts[0]}
-          options={hosts.map((host) => [host, host])}
+          options={ownLabels(hosts)}
           onValue={(host) => change({ domain: host })}
         />
         <Field

@@ -25,7 +25,8 @@ interface ExpiryProps {
 
 export function ExpiryField({ value: { expiry, expiresAt, startsAt }, change, isNew }: ExpiryProps) {
   const { defaultExpiry, maxExpiry } = boot;
-  const standard = defaultExpiry === 0 ? t("Never") : (periods.find(([seconds]) => seconds === defaultExpiry)?.[1] ?? t("The server's default"));
+  const standard =
+    defaultExpiry === 0 ? t("Never") : (periods.find(([seconds]) => seconds === defaultExpiry)?.[1] ?? t("The server's default"));
   const offered: [boolean, string, string][] = [
     [Boolean(isNew), "default", standard],
     [expiry === "never" || (maxExpiry === 0 && !(isNew && defaultExpiry === 0)), "never", t("Never")],
@@ -38,8 +39,14 @@ export function ExpiryField({ value: { expiry, expiresAt, startsAt }, change, is
   ];
   const seconds = expiry === "default" ? defaultExpiry : Number(expiry);
   const from = expiry === "default" && startsAt ? Math.max(Date.now(), new Date(startsAt).getTime()) : Date.now();
-  const hint = expiry === "date" ? undefined : seconds > 0 ? t("Stops working {date}.", { date: formatMoment(from + seconds * 1000) }) : t("Safe to print.");
-  const choose = (chosen: string) => change({ expiry: chosen, expiresAt: expiresAt || toLocal(new Date(Date.now() + 7 * day * 1000).toISOString()) });
+  const hint =
+    expiry === "date"
+      ? undefined
+      : seconds > 0
+        ? t("Stops working {date}.", { date: formatMoment(from + seconds * 1000) })
+        : t("Safe to print.");
+  const choose = (chosen: string) =>
+    change({ expiry: chosen, expiresAt: expiresAt || toLocal(new Date(Date.now() + 7 * day * 1000).toISOString()) });
   return (
     <div class="stack tight">
       <Select
@@ -51,7 +58,16 @@ export function ExpiryField({ value: { expiry, expiresAt, startsAt }, change, is
         options={offered.flatMap(([shown, value, label]): [string, string][] => (shown ? [[value, label]] : []))}
       />
       {expiry === "date" && (
-        <Field label={t("Date and time")} bare name="expires_at" type="datetime-local" max={latestLocal} required value={expiresAt} onValue={(at) => change({ expiresAt: at })} />
+        <Field
+          label={t("Date and time")}
+          bare
+          name="expires_at"
+          type="datetime-local"
+          max={latestLocal}
+          required
+          value={expiresAt}
+          onValue={(at) => change({ expiresAt: at })}
+        />
       )}
     </div>
   );

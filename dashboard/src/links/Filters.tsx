@@ -1,7 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { t } from "../language";
 import { navigate, useRoute } from "../shell/router";
-import { Field, Select } from "../ui/form";
+import { Field, Select, ownLabels } from "../ui/form";
 import { useShortcuts } from "../ui/keys";
 import { statuses } from "./link";
 import { useTags } from "./TagsField";
@@ -33,14 +33,37 @@ export function Filters({ domains, version }: { domains: string[]; version: numb
     expiring: t("In use, expiring soon"),
     all: t("All, with the archived"),
   };
-  const orders = { "": t("Newest first"), created_at: t("Oldest first"), "-clicks": t("Most clicked"), clicks: t("Least clicked"), code: t("By code") };
-  const named = (names: string[]) => names.map((name): [string, string] => [name, name]);
+  const orders = {
+    "": t("Newest first"),
+    created_at: t("Oldest first"),
+    "-clicks": t("Most clicked"),
+    clicks: t("Least clicked"),
+    code: t("By code"),
+  };
   return (
     <div ref={box} class="link-filters" role="search">
-      <Field label={t("Search")} bare type="search" class="link-search" placeholder={t("Search by code, URL, title or tag")} value={typed} onValue={setTyped} />
+      <Field
+        label={t("Search")}
+        bare
+        type="search"
+        class="link-search"
+        placeholder={t("Search by code, URL, title or tag")}
+        value={typed}
+        onValue={setTyped}
+      />
       <Select label={t("Status")} bare value={status} onValue={set("status")} options={states} />
-      {tags.length > 0 && <Select label={t("Tag")} bare value={tag} onValue={set("tag")} options={[["", t("Any tag")], ...named(tags)]} />}
-      {domains.length > 1 && <Select label={t("On the domain")} bare value={domain} onValue={set("domain")} options={[["", t("Any domain")], ...named(domains)]} />}
+      {tags.length > 0 && (
+        <Select label={t("Tag")} bare value={tag} onValue={set("tag")} options={[["", t("Any tag")], ...ownLabels(tags)]} />
+      )}
+      {domains.length > 1 && (
+        <Select
+          label={t("On the domain")}
+          bare
+          value={domain}
+          onValue={set("domain")}
+          options={[["", t("Any domain")], ...ownLabels(domains)]}
+        />
+      )}
       <Select label={t("Order")} bare value={sort} onValue={set("sort")} options={orders} />
     </div>
   );

@@ -47,7 +47,8 @@ export function History({ link, onRestored }: { link: Link; onRestored: (link: L
   const { id, canEdit } = useHere();
   const nameOf = useActorNames(id);
   const revisions = usePages(
-    (cursor) => sure(api.GET("/links/{code}/history", { params: { path: { code: link.code }, query: { domain: link.domain, limit: 20, cursor } } })),
+    (cursor) =>
+      sure(api.GET("/links/{code}/history", { params: { path: { code: link.code }, query: { domain: link.domain, limit: 20, cursor } } })),
     [link],
   );
   const restore = async (revision: number) => {

@@ -10,7 +10,12 @@ import { TagsField } from "./TagsField";
 import { URLField } from "./URLField";
 
 /** All that a link can have. Its children are further sections. */
-export function LinkForm({ domains, link, children, ...drafting }: Drafting & { domains: string[]; link?: Link; children?: ComponentChildren }) {
+export function LinkForm({
+  domains,
+  link,
+  children,
+  ...drafting
+}: Drafting & { domains: string[]; link?: Link; children?: ComponentChildren }) {
   const { draft, change } = drafting;
   return (
     <fieldset class="stack" disabled={!useHere().canEdit}>

@@ -20,7 +20,8 @@ export function LinkList({ links, filtered, ...events }: RowEvents & { links: Pa
   const recent = useRecentClicks(all);
   const [chosen, setChosen] = useState<ReadonlySet<number>>(new Set());
   const selected = all.filter((link) => chosen.has(link.id));
-  const select = (link: Link, on: boolean) => setChosen(new Set([...selected.filter((other) => other !== link), ...(on ? [link] : [])].map(({ id }) => id)));
+  const select = (link: Link, on: boolean) =>
+    setChosen(new Set([...selected.filter((other) => other !== link), ...(on ? [link] : [])].map(({ id }) => id)));
   const actOnSelected: RowEvents["act"] = async (action, targets) => {
     await events.act(action, targets);
     setChosen(new Set());
@@ -36,7 +37,15 @@ export function LinkList({ links, filtered, ...events }: RowEvents & { links: Pa
       </a>
     </Empty>
   ) : (
-    <Empty icon={Link2} title={t("No links yet")} text={canEdit ? t("Paste a URL above and press Enter. The short link lands on your clipboard.") : t("Links that editors make will show here.")} />
+    <Empty
+      icon={Link2}
+      title={t("No links yet")}
+      text={
+        canEdit
+          ? t("Paste a URL above and press Enter. The short link lands on your clipboard.")
+          : t("Links that editors make will show here.")
+      }
+    />
   );
   return (
     <Await of={links} empty={<div class="card">{empty}</div>}>
@@ -51,14 +60,23 @@ export function LinkList({ links, filtered, ...events }: RowEvents & { links: Pa
                   indeterminate={selected.length > 0 && selected.length < all.length}
                   onChange={(event) => setChosen(new Set(event.currentTarget.checked ? all.map(({ id }) => id) : []))}
                 />
-                {selected.length > 0 ? t("{count} selected", { count: selected.length }) : plural(all.length, "Select the {count} link shown", "Select the {count} links shown")}
+                {selected.length > 0
+                  ? t("{count} selected", { count: selected.length })
+                  : plural(all.length, "Select the {count} link shown", "Select the {count} links shown")}
               </label>
               {selected.length > 0 && <BulkBar selected={selected} act={actOnSelected} />}
             </div>
           )}
           <ul class="plain-list" aria-label={t("Links")}>
             {all.map((link) => (
-              <LinkRow key={link.id} link={link} recent={recent[link.id]} selected={chosen.has(link.id)} onSelect={(on) => select(link, on)} {...events} />
+              <LinkRow
+                key={link.id}
+                link={link}
+                recent={recent[link.id]}
+                selected={chosen.has(link.id)}
+                onSelect={(on) => select(link, on)}
+                {...events}
+              />
             ))}
           </ul>
           {searchOn && (

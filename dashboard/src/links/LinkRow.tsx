@@ -1,4 +1,17 @@
-import { ChartLine, CopyPlus, CornerDownRight, EllipsisVertical, EyeOff, Gauge, Lock, Pencil, QrCode, Route, Split, Unplug } from "lucide-preact";
+import {
+  ChartLine,
+  CopyPlus,
+  CornerDownRight,
+  EllipsisVertical,
+  EyeOff,
+  Gauge,
+  Lock,
+  Pencil,
+  QrCode,
+  Route,
+  Split,
+  Unplug,
+} from "lucide-preact";
 import { plural, t } from "../language";
 import { useRoute } from "../shell/router";
 import { useHere } from "../shell/space";
@@ -33,7 +46,14 @@ export function LinkRow({ link, recent, selected, onSelect, act, onQR, onDuplica
   const analytics = at("analytics", { link_id: link.id });
   return (
     <li class="link-row">
-      {canEdit && <input type="checkbox" aria-label={t("Select {link}", { link: name })} checked={selected} onChange={(event) => onSelect(event.currentTarget.checked)} />}
+      {canEdit && (
+        <input
+          type="checkbox"
+          aria-label={t("Select {link}", { link: name })}
+          checked={selected}
+          onChange={(event) => onSelect(event.currentTarget.checked)}
+        />
+      )}
       <div class="grow link-summary">
         <div class="row link-name">
           <a class="clip" href={deleted ? undefined : editor} title={name}>
@@ -61,7 +81,11 @@ export function LinkRow({ link, recent, selected, onSelect, act, onQR, onDuplica
           ))}
         </div>
       </div>
-      <a class="link-clicks" href={analytics} aria-label={plural(link.clicks, "{count} click on {link}", "{count} clicks on {link}", { link: name })}>
+      <a
+        class="link-clicks"
+        href={analytics}
+        aria-label={plural(link.clicks, "{count} click on {link}", "{count} clicks on {link}", { link: name })}
+      >
         <Sparkline days={recent} />
         <span>
           <strong>{formatCompact(link.clicks)}</strong> <small>{plural(link.clicks, "click", "clicks")}</small>
@@ -122,11 +146,13 @@ function Marks({ link }: { link: Link }) {
           <span title={formatMoment(link.expires_at)}>{t("Expires {when}", { when: formatDistance(link.expires_at) })}</span>
         </Badge>
       )}
-      {features.filter(({ shown }) => shown).map(({ icon: Icon, label }) => (
-        <Badge key={label}>
-          <Icon /> {label}
-        </Badge>
-      ))}
+      {features
+        .filter(({ shown }) => shown)
+        .map(({ icon: Icon, label }) => (
+          <Badge key={label}>
+            <Icon /> {label}
+          </Badge>
+        ))}
     </>
   );
 }

@@ -83,7 +83,13 @@ export function LinksPage() {
         onDuplicate={duplicate}
       />
       {edit && (
-        <EditDialog key={`${on}/${edit}`} code={edit} domain={on} onSaved={(link) => changed([link])} onClose={() => navigate(withQuery({ edit: undefined, on: undefined }), { replace: true })} />
+        <EditDialog
+          key={`${on}/${edit}`}
+          code={edit}
+          domain={on}
+          onSaved={(link) => changed([link])}
+          onClose={() => navigate(withQuery({ edit: undefined, on: undefined }), { replace: true })}
+        />
       )}
       {qr && <QRDialog link={qr} onClose={() => setQR(undefined)} />}
     </>

@@ -1,4 +1,15 @@
-import { CalendarClock, ChevronDown, Image, Lock, type LucideIcon, Megaphone, Route, SlidersHorizontal, Split, WandSparkles } from "lucide-preact";
+import {
+  CalendarClock,
+  ChevronDown,
+  Image,
+  Lock,
+  type LucideIcon,
+  Megaphone,
+  Route,
+  SlidersHorizontal,
+  Split,
+  WandSparkles,
+} from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { plural, t } from "../language";
 import { Button } from "../ui/button";
@@ -64,24 +75,38 @@ export function Options({ link, ...drafting }: Drafting & { link?: Link }) {
       </Section>
       <Section title={t("Schedule and limit")} icon={CalendarClock} set={countSet(draft, ["startsAt", "maxClicks", "expiredURL"])}>
         <div class="columns">
-          <Field label={t("Starts")} type="datetime-local" max={latestLocal} hint={t("Empty means now.")} {...text("startsAt", "starts_at")} />
+          <Field
+            label={t("Starts")}
+            type="datetime-local"
+            max={latestLocal}
+            hint={t("Empty means now.")}
+            {...text("startsAt", "starts_at")}
+          />
           <Field
             label={t("Click limit")}
             type="number"
             min={1}
-            hint={left === undefined ? t("With 1, it is a one-time link.") : plural(left, "{count} click is left.", "{count} clicks are left.")}
+            hint={
+              left === undefined ? t("With 1, it is a one-time link.") : plural(left, "{count} click is left.", "{count} clicks are left.")
+            }
             {...text("maxClicks", "max_clicks")}
           />
         </div>
         <URLField label={t("Once it has ended, go to")} {...text("expiredURL", "expired_url")} />
       </Section>
-      <Section title={t("Password and privacy")} icon={Lock} set={Number(draft.hasPassword || draft.password !== "") + Number(draft.private)}>
+      <Section
+        title={t("Password and privacy")}
+        icon={Lock}
+        set={Number(draft.hasPassword || draft.password !== "") + Number(draft.private)}
+      >
         <Field
           label={t("Password")}
           autocomplete="off"
           autocapitalize="none"
           spellcheck={false}
-          hint={draft.hasPassword ? t("It has a password. Type here to replace it.") : t("Visitors must type it. It cannot be shown again.")}
+          hint={
+            draft.hasPassword ? t("It has a password. Type here to replace it.") : t("Visitors must type it. It cannot be shown again.")
+          }
           {...text("password", "password")}
         />
         {draft.hasPassword && (
@@ -102,10 +127,17 @@ export function Options({ link, ...drafting }: Drafting & { link?: Link }) {
       {!link && (
         <Section title={t("Random codes")} icon={WandSparkles} set={countSet(draft, ["length", "alphabet", "scheme", "reuse"])}>
           <div class="columns">
-            <Field label={t("Length")} type="number" min={6} max={22} placeholder={draft.private ? "22" : "7"} {...text("length", "length")} />
+            <Field
+              label={t("Length")}
+              type="number"
+              min={6}
+              max={22}
+              placeholder={draft.private ? "22" : "7"}
+              {...text("length", "length")}
+            />
             <Select
               label={t("Characters")}
-              options={{ base62: t("Letters and digits"), readable: t("No look-alikes"), lowercase: t("Lower case")}}
+              options={{ base62: t("Letters and digits"), readable: t("No look-alikes"), lowercase: t("Lower case") }}
               {...text("alphabet", "alphabet")}
             />
             <Select label={t("Made from")} options={{ sequence: t("Chance"), hash: t("The destination") }} {...text("scheme", "scheme")} />
@@ -116,7 +148,17 @@ export function Options({ link, ...drafting }: Drafting & { link?: Link }) {
       <Section
         title={t("Advanced")}
         icon={SlidersHorizontal}
-        set={countSet(draft, ["description", "source", "externalID", "redirectStatus", "cdnSeconds", "forwardQuery", "forwardPath", "paused", "archived"])}
+        set={countSet(draft, [
+          "description",
+          "source",
+          "externalID",
+          "redirectStatus",
+          "cdnSeconds",
+          "forwardQuery",
+          "forwardPath",
+          "paused",
+          "archived",
+        ])}
       >
         <TextArea label={t("Notes")} rows={2} hint={t("Visitors never see them.")} {...text("description", "description")} />
         <div class="columns link-pairs">
@@ -132,9 +174,23 @@ export function Options({ link, ...drafting }: Drafting & { link?: Link }) {
             ]}
             {...text("redirectStatus", "redirect_status")}
           />
-          <Field label={t("Seconds in a CDN")} type="number" min={0} hint={t("Clicks that a CDN answers are not counted.")} {...text("cdnSeconds", "cdn_seconds")} />
-          <Checkbox label={t("Forward the query")} hint={t("What follows ? is added to the destination.")} {...flag("forwardQuery", "forward_query")} />
-          <Checkbox label={t("Forward the path")} hint={t("What follows the code is added to the destination.")} {...flag("forwardPath", "forward_path")} />
+          <Field
+            label={t("Seconds in a CDN")}
+            type="number"
+            min={0}
+            hint={t("Clicks that a CDN answers are not counted.")}
+            {...text("cdnSeconds", "cdn_seconds")}
+          />
+          <Checkbox
+            label={t("Forward the query")}
+            hint={t("What follows ? is added to the destination.")}
+            {...flag("forwardQuery", "forward_query")}
+          />
+          <Checkbox
+            label={t("Forward the path")}
+            hint={t("What follows the code is added to the destination.")}
+            {...flag("forwardPath", "forward_path")}
+          />
           <Checkbox label={t("Paused")} hint={t("It does not open for now.")} {...flag("paused", "paused")} />
           <Checkbox label={t("Archived")} hint={t("It still works, but leaves the list.")} {...flag("archived", "archived")} />
         </div>

@@ -15,7 +15,14 @@ import { type Link, shortName } from "./link";
 const plain = { foreground: "#000000", background: "#ffffff", level: "M" };
 
 async function drawn({ code, domain }: Link, style: typeof plain, format: string) {
-  const query = { domain, format, size: 1024, level: style.level, foreground: style.foreground.slice(1), background: style.background.slice(1) };
+  const query = {
+    domain,
+    format,
+    size: 1024,
+    level: style.level,
+    foreground: style.foreground.slice(1),
+    background: style.background.slice(1),
+  };
   return URL.createObjectURL(await sure(api.GET("/links/{code}/qr", { params: { path: { code }, query }, parseAs: "blob" })));
 }
 
@@ -32,8 +39,14 @@ export function QRDialog({ link, onClose }: { link: Link; onClose: () => void })
   };
   return (
     <Dialog title={t("QR code")} onClose={onClose}>
-      {link.expires_at && <Notice tone="warning">{t("This link expires on {date}. Remove its expiry before you print it.", { date: formatDate(link.expires_at) })}</Notice>}
-      <Await of={image}>{(source) => <img class="link-qr-large" src={source} alt={t("QR code of {link}", { link: link.short_url })} />}</Await>
+      {link.expires_at && (
+        <Notice tone="warning">
+          {t("This link expires on {date}. Remove its expiry before you print it.", { date: formatDate(link.expires_at) })}
+        </Notice>
+      )}
+      <Await of={image}>
+        {(source) => <img class="link-qr-large" src={source} alt={t("QR code of {link}", { link: link.short_url })} />}
+      </Await>
       <p class="link-qr-name">{shortName(link)}</p>
       <div class="link-qr-style">
         <Field label={t("Colour")} type="color" {...bind("foreground")} />

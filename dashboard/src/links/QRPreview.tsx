@@ -20,7 +20,12 @@ export function QRPreview({ shortURL, unsaved }: { shortURL?: string; unsaved?: 
   return (
     <figure class="link-qr">
       {code ? (
-        <svg viewBox={`0 0 ${code.size} ${code.size}`} role="img" aria-label={t("QR code of {link}", { link: shortURL ?? "" })} shape-rendering="crispEdges">
+        <svg
+          viewBox={`0 0 ${code.size} ${code.size}`}
+          role="img"
+          aria-label={t("QR code of {link}", { link: shortURL ?? "" })}
+          shape-rendering="crispEdges"
+        >
           <path d={code.path} />
         </svg>
       ) : (

@@ -3,7 +3,7 @@ import { useMemo } from "preact/hooks";
 import { t } from "../language";
 import { Button } from "../ui/button";
 import { Chips } from "../ui/chips";
-import { Field, Select } from "../ui/form";
+import { Field, Select, ownLabels } from "../ui/form";
 import { timeZone } from "../ui/format";
 import type { Drafting } from "./draft";
 import { changedAt } from "./lists";
@@ -47,7 +47,15 @@ export function RuleBuilder({ draft: { rules }, change }: Drafting) {
   );
 }
 
-function Rule({ rule: { conditions, url }, field, change }: { rule: DraftRule; field: string; change: (changes: Partial<DraftRule>) => void }) {
+function Rule({
+  rule: { conditions, url },
+  field,
+  change,
+}: {
+  rule: DraftRule;
+  field: string;
+  change: (changes: Partial<DraftRule>) => void;
+}) {
   const { fields } = pack(conditions);
   return (
     <>
@@ -61,7 +69,11 @@ function Rule({ rule: { conditions, url }, field, change }: { rule: DraftRule; f
               <Values key={condition.kind} condition={condition} name={`${field}.${fields[i]}`} update={update} />
             </div>
             {conditions.length > 1 && (
-              <Button class="ghost icon" label={t("Remove the condition")} onPress={() => change({ conditions: conditions.toSpliced(i, 1) })}>
+              <Button
+                class="ghost icon"
+                label={t("Remove the condition")}
+                onPress={() => change({ conditions: conditions.toSpliced(i, 1) })}
+              >
                 <X />
               </Button>
             )}
@@ -89,15 +101,36 @@ const examples: Partial<Record<Kind, string>> = {
 
 function Values({ condition, name, update }: { condition: Condition; name: string; update: (changes: Partial<Condition>) => void }) {
   const { kind, values } = condition;
-  const options = useMemo(() => (kind === "country" ? countries() : kind === "device" ? devices : kind === "days" ? days : undefined), [kind]);
+  const options = useMemo(
+    () => (kind === "country" ? countries() : kind === "device" ? devices : kind === "days" ? days : undefined),
+    [kind],
+  );
   if (kind === "after" || kind === "before") {
     const setMoment = (local: string) => update({ values: [fromLocal(local) ?? []].flat() });
-    return <Field label={t("Date and time")} name={name} type="datetime-local" max={latestLocal} required initial={toLocal(values[0])} onValue={setMoment} />;
+    return (
+      <Field
+        label={t("Date and time")}
+        name={name}
+        type="datetime-local"
+        max={latestLocal}
+        required
+        initial={toLocal(values[0])}
+        onValue={setMoment}
+      />
+    );
   }
   const zones = [...new Set([condition.tz || "UTC", "UTC", ...Intl.supportedValuesOf("timeZone")])];
   return (
     <>
-      {kind === "query" && <Field label={t("Parameter")} required autocapitalize="none" value={condition.parameter} onValue={(parameter) => update({ parameter })} />}
+      {kind === "query" && (
+        <Field
+          label={t("Parameter")}
+          required
+          autocapitalize="none"
+          value={condition.parameter}
+          onValue={(parameter) => update({ parameter })}
+        />
+      )}
       <Chips
         label={t("Is any of")}
         name={name}
@@ -108,7 +141,9 @@ function Values({ condition, name, update }: { condition: Condition; name: strin
         placeholder={kind === "query" && values.length === 0 ? t("Any value") : examples[kind]}
         blank={kind === "referrer" ? t("No referrer") : kind === "query" ? t("No value") : undefined}
       />
-      {isZoned(kind) && <Select label={t("Time zone")} value={condition.tz || "UTC"} options={zones.map((zone) => [zone, zone])} onValue={(tz) => update({ tz })} />}
+      {isZoned(kind) && (
+        <Select label={t("Time zone")} value={condition.tz || "UTC"} options={ownLabels(zones)} onValue={(tz) => update({ tz })} />
+      )}
     </>
   );
 }

@@ -18,7 +18,8 @@ export function useRecentClicks(links: Link[]): Record<number, number[]> {
     for (let from = 0; from < wanted.length; from += perCall) {
       const ids = wanted.slice(from, from + perCall);
       sure(api.GET("/sparklines", { params: { query: { space, link_ids: ids.join(), days: 14, tz: timeZone } } })).then(
-        ({ items }) => setRecent((known) => ({ ...known, ...Object.fromEntries((items ?? []).map((item) => [item.link_id, item.clicks])) })),
+        ({ items }) =>
+          setRecent((known) => ({ ...known, ...Object.fromEntries((items ?? []).map((item) => [item.link_id, item.clicks])) })),
         // The list is whole without them.
         () => ids.forEach((id) => asked.current.delete(id)),
       );

@@ -10,7 +10,10 @@ import { useSettled } from "../ui/settled";
 export function useTags(prefix: string, version = 0): string[] {
   const { id: space } = useHere();
   const found = useLoad(
-    async (signal) => ({ version, ...(await sure(api.GET("/tags", { params: { query: { space, prefix: prefix || undefined, limit: 200 } }, signal }))) }),
+    async (signal) => ({
+      version,
+      ...(await sure(api.GET("/tags", { params: { query: { space, prefix: prefix || undefined, limit: 200 } }, signal }))),
+    }),
     [space, prefix, version],
   );
   return found.data?.items?.map(({ tag }) => tag) ?? [];
@@ -18,5 +21,14 @@ export function useTags(prefix: string, version = 0): string[] {
 
 export function TagsField({ values, onValues }: { values: string[]; onValues: (tags: string[]) => void }) {
   const [typed, setTyped] = useState("");
-  return <Chips label={t("Tags")} name="tags" values={values} onValues={onValues} onTyping={setTyped} suggestions={useTags(useSettled(typed.trim()))} />;
+  return (
+    <Chips
+      label={t("Tags")}
+      name="tags"
+      values={values}
+      onValues={onValues}
+      onTyping={setTyped}
+      suggestions={useTags(useSettled(typed.trim()))}
+    />
+  );
 }

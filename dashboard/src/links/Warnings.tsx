@@ -11,7 +11,8 @@ export function Warnings({ version }: { version: number }) {
   const { id: space, at } = useHere();
   const found = useLoad(
     async (signal) => {
-      const ask = (query: { dead?: true; expiring?: true }) => sure(api.GET("/links", { params: { query: { space, limit: counted, ...query } }, signal }));
+      const ask = (query: { dead?: true; expiring?: true }) =>
+        sure(api.GET("/links", { params: { query: { space, limit: counted, ...query } }, signal }));
       const [dead, expiring] = await Promise.all([ask({ dead: true }), ask({ expiring: true })]);
       return { version, dead, expiring };
     },
@@ -20,11 +21,19 @@ export function Warnings({ version }: { version: number }) {
   if (!found.data) return null;
   const [dead, expiring] = [found.data.dead.items?.length ?? 0, found.data.expiring.items?.length ?? 0];
   const warnings = [
-    { status: "dead", count: dead, text: plural(dead, "{count} link leads to a dead destination.", "{count} links lead to a dead destination.") },
+    {
+      status: "dead",
+      count: dead,
+      text: plural(dead, "{count} link leads to a dead destination.", "{count} links lead to a dead destination."),
+    },
     {
       status: "expiring",
       count: expiring,
-      text: plural(expiring, "{count} link is still in use, but expires within 30 days.", "{count} links are still in use, but expire within 30 days."),
+      text: plural(
+        expiring,
+        "{count} link is still in use, but expires within 30 days.",
+        "{count} links are still in use, but expire within 30 days.",
+      ),
     },
   ] as const;
   const shown = warnings.filter(({ count }) => count > 0);

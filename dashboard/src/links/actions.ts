@@ -31,15 +31,30 @@ export const actions = {
   pause: setting("paused", true, (n) => plural(n, "Paused {count} link.", "Paused {count} links.")),
   resume: setting("paused", false, (n) => plural(n, "Resumed {count} link.", "Resumed {count} links.")),
   archive: setting("archived", true, (n) => plural(n, "Archived {count} link.", "Archived {count} links.")),
-  unarchive: setting("archived", false, (n) => plural(n, "Took {count} link out of the archive.", "Took {count} links out of the archive.")),
-  remove: { apply: remove, undo: (link) => restoreLink(link), report: (n) => plural(n, "Deleted {count} link.", "Deleted {count} links.") } as Action,
-  restore: { apply: (link) => restoreLink(link), undo: remove, report: (n) => plural(n, "Restored {count} link.", "Restored {count} links.") } as Action,
-  expire: (at: string | null) => setting("expires_at", at, (n) => plural(n, "Changed the expiry of {count} link.", "Changed the expiry of {count} links.")),
+  unarchive: setting("archived", false, (n) =>
+    plural(n, "Took {count} link out of the archive.", "Took {count} links out of the archive."),
+  ),
+  remove: {
+    apply: remove,
+    undo: (link) => restoreLink(link),
+    report: (n) => plural(n, "Deleted {count} link.", "Deleted {count} links."),
+  } as Action,
+  restore: {
+    apply: (link) => restoreLink(link),
+    undo: remove,
+    report: (n) => plural(n, "Restored {count} link.", "Restored {count} links."),
+  } as Action,
+  expire: (at: string | null) =>
+    setting("expires_at", at, (n) => plural(n, "Changed the expiry of {count} link.", "Changed the expiry of {count} links.")),
   tag: (add: string[], drop: string[]): Action => ({
     apply: (link) => retag(link, add, drop),
     undo: (before) => {
       const had = (tag: string) => before.tags?.includes(tag);
-      return retag(before, drop.filter(had), add.filter((tag) => !had(tag)));
+      return retag(
+        before,
+        drop.filter(had),
+        add.filter((tag) => !had(tag)),
+      );
     },
     report: (n) => plural(n, "Changed the tags of {count} link.", "Changed the tags of {count} links."),
   }),
@@ -63,7 +78,9 @@ async function each(links: Link[], work: (link: Link) => Promise<Link>) {
   };
   await Promise.all(Array.from({ length: atOnce }, drain));
   const [first] = refused;
-  const failure = first && t("Not changed: {count}. {link}: {reason}", { count: refused.length, link: shortName(first.link), reason: first.refusal.message });
+  const failure =
+    first &&
+    t("Not changed: {count}. {link}: {reason}", { count: refused.length, link: shortName(first.link), reason: first.refusal.message });
   return { done, failure };
 }
 
@@ -72,10 +89,16 @@ export async function perform(action: Action, links: Link[], onChanged: (links: 
   const { done, failure } = await each(links, action.apply);
   onChanged(done.map(({ after }) => after));
   const undo = async () => {
-    const undone = await each(done.map(({ before }) => before), action.undo);
+    const undone = await each(
+      done.map(({ before }) => before),
+      action.undo,
+    );
     onChanged(undone.done.map(({ after }) => after));
     toast(undone.failure ?? t("Undone."), { failed: Boolean(undone.failure) });
   };
   const some = done.length > 0;
-  toast([some && action.report(done.length), failure].filter(Boolean).join(" "), { failed: Boolean(failure), undo: some ? undo : undefined });
+  toast([some && action.report(done.length), failure].filter(Boolean).join(" "), {
+    failed: Boolean(failure),
+    undo: some ? undo : undefined,
+  });
 }

@@ -153,4 +153,5 @@ export function newLinkOf(draft: Draft, space: string): Schema<"NewLink"> {
 }
 
 /** How many of the named settings differ from a new link's. */
-export const countSet = (draft: Draft, names: (keyof Draft)[]) => names.filter((name) => JSON.stringify(draft[name]) !== JSON.stringify(blank[name])).length;
+export const countSet = (draft: Draft, names: (keyof Draft)[]) =>
+  names.filter((name) => JSON.stringify(draft[name]) !== JSON.stringify(blank[name])).length;

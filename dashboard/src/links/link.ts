@@ -9,7 +9,8 @@ export const addressOf = ({ code, domain }: Pick<Link, "code" | "domain">) => ({
 
 export const patchLink = (link: Link, body: Patch) => sure(api.PATCH("/links/{code}", { ...addressOf(link), body }));
 
-export const restoreLink = (link: Link, revision?: number) => sure(api.POST("/links/{code}/restore", { ...addressOf(link), body: { revision } }));
+export const restoreLink = (link: Link, revision?: number) =>
+  sure(api.POST("/links/{code}/restore", { ...addressOf(link), body: { revision } }));
 
 /** The short link as people read it: without its scheme, and with its code in its own script. */
 export const shortName = (link: Link) => decodeURI(link.short_url).replace(/^https?:\/\//, "");

@@ -1,1 +1,2 @@
-export const changedAt = <T>(list: T[], index: number, changes: Partial<T>) => list.map((item, i) => (i === index ? { ...item, ...changes } : item));
+export const changedAt = <T>(list: T[], index: number, changes: Partial<T>) =>
+  list.map((item, i) => (i === index ? { ...item, ...changes } : item));

@@ -23,7 +23,14 @@ export interface DraftRule {
 
 let lastKey = 0;
 
-export const newCondition = (kind: Kind, more: Partial<Condition> = {}): Condition => ({ key: ++lastKey, kind, values: [], parameter: "", tz: "", ...more });
+export const newCondition = (kind: Kind, more: Partial<Condition> = {}): Condition => ({
+  key: ++lastKey,
+  kind,
+  values: [],
+  parameter: "",
+  tz: "",
+  ...more,
+});
 
 export const newRule = (conditions: Condition[], url = ""): DraftRule => ({ key: ++lastKey, url, conditions });
 
@@ -38,7 +45,8 @@ function conditionsOf({ tz = "", query, after, before, ...lists }: Group): Condi
   ];
 }
 
-export const draftRules = (rules: Schema<"Rule">[]) => rules.map((rule) => newRule([rule.when, ...(rule.and ?? [])].flatMap(conditionsOf), rule.url));
+export const draftRules = (rules: Schema<"Rule">[]) =>
+  rules.map((rule) => newRule([rule.when, ...(rule.and ?? [])].flatMap(conditionsOf), rule.url));
 
 function fits(group: Group, { kind, parameter, tz }: Condition): boolean {
   if (kind === "query") return !Object.hasOwn(group.query ?? {}, parameter);

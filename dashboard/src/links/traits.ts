@@ -23,7 +23,9 @@ export function countries(): Record<string, string> {
 const weekday = new Intl.DateTimeFormat(locale, { weekday: "long" });
 
 /** 1 January 2024 was a Monday. */
-export const days = Object.fromEntries(["mon", "tue", "wed", "thu", "fri", "sat", "sun"].map((name, i) => [name, weekday.format(new Date(2024, 0, 1 + i))]));
+export const days = Object.fromEntries(
+  ["mon", "tue", "wed", "thu", "fri", "sat", "sun"].map((name, i) => [name, weekday.format(new Date(2024, 0, 1 + i))]),
+);
 
 export const kindNames: Record<Kind, string> = {
   country: t("Country or region"),

@@ -45,7 +45,12 @@ export function Chips({ values, onValues, options, suggestions, onTyping, placeh
       {values.map((value) => (
         <span key={value} class="chip">
           <span class="clip">{nameOf(value)}</span>
-          <button type="button" class="ghost icon" aria-label={t("Remove {name}", { name: nameOf(value) })} onClick={() => onValues(values.filter((v) => v !== value))}>
+          <button
+            type="button"
+            class="ghost icon"
+            aria-label={t("Remove {name}", { name: nameOf(value) })}
+            onClick={() => onValues(values.filter((v) => v !== value))}
+          >
             <X />
           </button>
         </span>
@@ -53,7 +58,15 @@ export function Chips({ values, onValues, options, suggestions, onTyping, placeh
       {options ? (
         <select {...attributes} value="" onChange={(event) => add(event.currentTarget.value)}>
           <option value="">{t("Add…")}</option>
-          {Object.entries(options).flatMap(([value, label]) => (values.includes(value) ? [] : <option key={value} value={value}>{label}</option>))}
+          {Object.entries(options).flatMap(([value, label]) =>
+            values.includes(value) ? (
+              []
+            ) : (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ),
+          )}
         </select>
       ) : (
         <input
@@ -68,7 +81,13 @@ export function Chips({ values, onValues, options, suggestions, onTyping, placeh
           onBlur={commit}
         />
       )}
-      {!options && <datalist id={`${attributes.id}-list`}>{suggestions?.map((text) => <option key={text} value={text} />)}</datalist>}
+      {!options && (
+        <datalist id={`${attributes.id}-list`}>
+          {suggestions?.map((text) => (
+            <option key={text} value={text} />
+          ))}
+        </datalist>
+      )}
       {blank && !values.includes("") && (
         <button type="button" class="ghost small" onClick={() => add("")}>
           + {blank}

@@ -181,6 +181,8 @@ export function TextArea({
 /** Options are labels by value. Use pairs where values are numbers, whose order an object does not keep. */
 type Options = Record<string, string> | [string, string][];
 
+export const ownLabels = (values: string[]) => values.map((value): [string, string] => [value, value]);
+
 export function Select({
   value,
   initial,
