@@ -27,6 +27,8 @@ type LinkFilter struct {
 	ExternalID string     `json:"external_id,omitempty"`
 	Status     LinkStatus `json:"status,omitempty"`
 	Dead       bool       `json:"dead,omitempty"`
+	Code       string     `json:"code,omitempty"`
+	Host       string     `json:"host,omitempty"`
 }
 
 // NewJob edits and tags, or deletes, the links of a space that its filter selects.

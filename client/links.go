@@ -147,6 +147,10 @@ type LinkQuery struct {
 	Sort string
 	// Dead selects the links of which the health checks find a destination dead.
 	Dead bool
+	// Expiring selects those that redirect, expire within 30 days, and were clicked in the last 30.
+	Expiring bool
+	// Code is a code or an alias, exactly. Host is that of the destination.
+	Code, Host string
 }
 
 // CreateLink makes a link, or reports that it reused an existing one.
@@ -188,13 +192,10 @@ func (c *Client) CreateLinks(ctx context.Context, links []NewLink) ([]LinkResult
 
 // Links lists the links of one space.
 func (c *Client) Links(q LinkQuery) List[Link] {
-	dead := ""
-	if q.Dead {
-		dead = "true"
-	}
+	ifTrue := map[bool]string{true: "true"}
 	return listInSpace[Link](c, "/links", q.Space, map[string]string{
 		"q": q.Search, "tag": q.Tag, "status": string(q.Status), "source": q.Source, "external_id": q.ExternalID,
-		"domain": q.Domain, "sort": q.Sort, "dead": dead,
+		"domain": q.Domain, "sort": q.Sort, "dead": ifTrue[q.Dead], "expiring": ifTrue[q.Expiring], "code": q.Code, "host": q.Host,
 	})
 }
 

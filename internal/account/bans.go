@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -36,6 +37,11 @@ func NewBans(source BanSource) *Bans {
 // Has takes no lock and allocates nothing.
 func (b *Bans) Has(accountID int64) bool {
 	return b != nil && Ban{Turns: (*b.turns.Load())[accountID]}.InForce()
+}
+
+// Any reports whether some account is banned.
+func (b *Bans) Any() bool {
+	return b != nil && slices.ContainsFunc(slices.Collect(maps.Keys(*b.turns.Load())), b.Has)
 }
 
 func (b *Bans) Load(ctx context.Context) error {

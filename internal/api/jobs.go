@@ -25,6 +25,8 @@ type LinkFilter struct {
 	ExternalID string      `json:"external_id,omitzero"`
 	Status     link.Status `json:"status,omitzero" doc:"With all and nothing else, every link of the space."`
 	Dead       bool        `json:"dead,omitzero"`
+	Code       string      `json:"code,omitzero"`
+	Host       string      `json:"host,omitzero"`
 }
 
 type NewJob struct {

@@ -15,10 +15,13 @@ type LinkAddress struct {
 func (p *LinkAddress) address() link.Address { return link.Address{Domain: p.Domain, Code: p.Code} }
 
 type linkQuery struct {
-	Q          string `query:"q" doc:"Words that must all occur, in any case, in the code, URL, title, description, tags or external ID. A long search may give a short page with a next_cursor."`
+	Q          string `query:"q" doc:"Words that must all occur, in any case, in the code, URL, title, description, tags or external ID. Without sort, the links of which it is the code, external ID, tag or host come first."`
 	Tag        string `query:"tag" doc:"Only links with this tag."`
 	Status     string `query:"status" doc:"active, scheduled, paused, expired, used_up, archived, held, blocked, banned or deleted. Archived links are listed only with archived, held, blocked, banned or all, and deleted ones only with deleted."`
 	Dead       bool   `query:"dead" doc:"If true, only links of which the health checks find a destination dead."`
+	Expiring   bool   `query:"expiring" doc:"If true, only links that redirect, expire within 30 days, and were clicked in the last 30."`
+	Code       string `query:"code" doc:"Only links with exactly this code or alias, on any domain."`
+	Host       string `query:"host" doc:"Only links whose url has this host, in any case. Its subdomains are other hosts."`
 	Source     string `query:"source" doc:"Only links of this channel."`
 	ExternalID string `query:"external_id" doc:"Only links with this external ID."`
 	Space      string `query:"space" doc:"A space's ID or handle. By default, the key's space."`
@@ -40,7 +43,10 @@ func (a *API) routeLinks() {
 		description: "The results come in the same order. A refused item does not stop the others.",
 		example:     `{"links": [{"url": "https://example.com/a"}, {"url": "https://example.com/b"}]}`,
 	}, a.createLinks)
-	route(a, operation{route: "GET /links", id: "listLinks", tag: tag, summary: "List and search links"}, a.listLinks)
+	route(a, operation{
+		route: "GET /links", id: "listLinks", tag: tag, summary: "List and search links",
+		description: "In a large space a page may be short, or empty, and still have a next_cursor.",
+	}, a.listLinks)
 	route(a, operation{route: "GET /links/{code}", id: "getLink", tag: tag, summary: "Read a link"}, a.getLink)
 	routeBody(a, operation{
 		route: "PATCH /links/{code}", id: "editLink", tag: tag, summary: "Edit or rename a link",
@@ -85,9 +91,10 @@ func (a *API) createLinks(c *call, _ *none, body *NewLinks) (answer LinkResults,
 
 func (a *API) listLinks(c *call, q *linkQuery) (Page[Link], error) {
 	found, err := a.Links.List(c, c.caller, link.Query{
-		Space: spaceRef(q.Space), Sort: q.Sort, Page: q.request(),
+		Space: spaceRef(q.Space), Expiring: q.Expiring, Sort: q.Sort, Page: q.request(),
 		Filter: link.Filter{
 			Text: q.Q, Domain: q.Domain, Tag: q.Tag, Source: q.Source, ExternalID: q.ExternalID, Status: link.Status(q.Status), Dead: q.Dead,
+			Code: q.Code, Host: q.Host,
 		},
 	})
 	return pageOf(found, linkOf), err

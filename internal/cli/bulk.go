@@ -59,7 +59,7 @@ func (p *Program) bulkDeleteCommand() *cobra.Command {
 func (p *Program) startingJob(command *cobra.Command, job *client.NewJob) *cobra.Command {
 	r, flags := p.addRemoteFlags(command), command.Flags()
 	r.addSpaceFlag(command, ownSpaceHelp)
-	flags.Func("where", "a `FILTER`: q=, tag=, source=, external_id=, domain=, status= or dead=true; repeat the flag for more",
+	flags.Func("where", "a `FILTER`: q=, code=, host=, tag=, source=, external_id=, domain=, status= or dead=true; repeat the flag for more",
 		func(text string) error { return narrow(&job.Filter, text) })
 	flags.BoolVar(&job.DryRun, "dry-run", false, "only count the links that match")
 	detach := flags.Bool("detach", false, "do not wait for the job to end")
@@ -92,13 +92,13 @@ func narrow(filter *client.LinkFilter, text string) error {
 	name, value, _ := strings.Cut(text, "=")
 	field := map[string]*string{
 		"q": &filter.Search, "search": &filter.Search, "tag": &filter.Tag, "source": &filter.Source, "domain": &filter.Domain,
-		"external_id": &filter.ExternalID, "external-id": &filter.ExternalID, "status": (*string)(&filter.Status),
+		"external_id": &filter.ExternalID, "external-id": &filter.ExternalID, "status": (*string)(&filter.Status), "code": &filter.Code, "host": &filter.Host,
 	}[name]
 	switch {
 	case text == "dead=true":
 		filter.Dead = true
 	case field == nil || value == "":
-		return errors.New("write q=, tag=, source=, external_id=, domain= or status= and a value, or dead=true")
+		return errors.New("write q=, code=, host=, tag=, source=, external_id=, domain= or status= and a value, or dead=true")
 	case *field != "":
 		return fmt.Errorf("%s can be given only once", name)
 	default:

@@ -25,10 +25,13 @@ func (p *Program) listLinks(command *cobra.Command) *cobra.Command {
 	addFilterFlag(flags, "tag", "only links with this `TAG`", func(text string) { query.Tag = text })
 	addFilterFlag(flags, "source", "only links for this `CHANNEL`", func(text string) { query.Source = text })
 	addFilterFlag(flags, "external-id", "only links with this external `ID`", func(text string) { query.ExternalID = text })
+	addFilterFlag(flags, "code", "only links with this `CODE` or alias, on any domain", func(text string) { query.Code = text })
+	addFilterFlag(flags, "host", "only links to this `HOST`", func(text string) { query.Host = text })
 	r.addSpaceFlag(command, ownSpaceHelp)
 	oneOf(command, &query.Status, "status", "only links with this status",
 		"active", "scheduled", "paused", "expired", "used_up", "archived", "held", "blocked", "banned", "deleted", "all")
 	flags.BoolVar(&query.Dead, "dead", false, "only links of which the health checks find a destination dead")
+	flags.BoolVar(&query.Expiring, "expiring", false, "only links that expire within 30 days, and were clicked in the last 30")
 	oneOf(command, &query.Sort, "sort", "order, newest first by default",
 		"created_at", "-created_at", "clicks", "-clicks", "code", "-code")
 	return listing[client.Link]{

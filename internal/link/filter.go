@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/jaunt/jaunt/internal/code"
+	"github.com/jaunt/jaunt/internal/destination"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/text"
@@ -30,6 +33,9 @@ type Filter struct {
 	ExternalID string `json:"external_id,omitzero"`
 	Status     Status `json:"status,omitzero"`
 	Dead       bool   `json:"dead,omitzero"`
+	// Code is the code or an alias, exactly. Host is that of the link's own destination.
+	Code string `json:"code,omitzero"`
+	Host string `json:"host,omitzero"`
 }
 
 func (q *Filter) check() error {
@@ -37,16 +43,26 @@ func (q *Filter) check() error {
 		return fault.Field("status", fmt.Sprintf(
 			"status must be active, scheduled, paused, expired, used_up, archived, held, blocked, banned, deleted or all, not %q", text.Excerpt(string(q.Status))))
 	}
-	return cmp.Or(text.Line("q", q.Text, maxQuery), checkLabels(q.Tag, q.ExternalID))
+	if q.Host != "" && normalHost(q.Host) == "" {
+		return fault.Field("host", fmt.Sprintf("host must be a host such as example.com, without a port or a path, not %q", text.Excerpt(q.Host)))
+	}
+	return cmp.Or(text.Line("q", q.Text, maxQuery), text.Line("code", q.Code, code.MaxBytes), checkLabels(q.Tag, q.ExternalID))
 }
 
-// indexed returns the part of the filter that the store applies.
-func (q *Filter) indexed(spaceID int64) Scan {
-	scan := Scan{SpaceID: spaceID, ExternalID: q.ExternalID, Deleted: q.Status == Deleted}
-	if !scan.Deleted {
-		scan.Tag = normalTag(q.Tag)
+// normalHost is empty unless the text is a host, or a URL with nothing after its host.
+func normalHost(typed string) string {
+	cleaned, err := destination.Clean(typed)
+	if err != nil {
+		// A host of one label needs a scheme.
+		cleaned, err = destination.Clean("https://" + strings.TrimSpace(typed))
 	}
-	return scan
+	if err != nil {
+		return ""
+	}
+	if place := destination.PlaceOf(cleaned.URL); strings.Trim(place.Path, "/")+place.Port+place.Query+place.Fragment == "" {
+		return place.Host
+	}
+	return ""
 }
 
 func (s *Service) takesStatusOf(q *Filter, l *Link, now time.Time) bool {
@@ -79,16 +95,17 @@ func (s *Service) matcher(q *Filter) (func(*Link, time.Time) bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	tag := normalTag(q.Tag)
+	tag, host, own := normalTag(q.Tag), normalHost(q.Host), norm.NFC.String(q.Code)
 	var words []word
 	for _, typed := range strings.Fields(q.Text) {
-		own, path := s.locate(typed)
-		words = append(words, word{folded: code.Fold(typed), home: own, code: code.Fold(string(code.TrimTrailing([]byte(path))))})
+		at, path := s.locate(typed)
+		words = append(words, word{folded: code.Fold(typed), home: at, code: code.Fold(string(code.TrimTrailing([]byte(path))))})
 	}
 	return func(l *Link, now time.Time) bool {
 		return (q.Domain == "" || l.DomainID == home.ID) && (q.Source == "" || l.Source == q.Source) &&
 			s.takesStatusOf(q, l, now) && (!q.Dead || l.Details.Dead != nil) &&
 			(q.ExternalID == "" || l.ExternalID == q.ExternalID) && (tag == "" || slices.Contains(l.Details.Tags, tag)) &&
+			(own == "" || slices.Contains(l.codes(), own)) && (host == "" || l.host() == host) &&
 			(len(words) == 0 || l.holdsAll(words))
 	}, nil
 }

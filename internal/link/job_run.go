@@ -111,7 +111,7 @@ func (j *Jobs) nextBatch(ctx context.Context, job *Job) (b batch, err error) {
 	if b.matches, err = j.links.matcher(&job.Task.Filter); err != nil {
 		return b, err
 	}
-	scan := job.Task.Filter.indexed(job.SpaceID)
+	scan := j.links.scanFor(&job.Task.Filter, job.SpaceID)
 	scan.Order, scan.After, scan.Limit = ByCreation, job.Progress.After, jobBatch
 	found, err := j.links.Store.ScanLinks(ctx, scan)
 	if err != nil {

@@ -133,7 +133,7 @@ type Tx interface {
 	receipt.Tx
 	quota.CountTx
 	Link(id int64) (Link, bool)
-	// AddLink and ReplaceLink also keep the indexes of tags and digests. AddLink is given the digest, since work done
+	// AddLink and ReplaceLink also keep the indexes of tags, marks and digests. AddLink is given the digest, since work done
 	// before the transaction holds up nobody.
 	AddLink(l Link, digest int64)
 	ReplaceLink(Link)

@@ -15,121 +15,156 @@ import (
 )
 
 const (
-	// A search that has read for this long returns what it has, with a cursor to go on from.
-	searchTime   = 3 * time.Second
-	maxScanBatch = 4096
+	// A list that has read for this long returns what it has, with a cursor to go on from.
+	searchTime   = 100 * time.Millisecond
+	maxScanBatch = 1024
 )
 
 // Query selects links of one space.
 type Query struct {
 	Space access.SpaceRef
 	Filter
-	// Sort is an Order, after "-" for descending. The default is newest first.
+	// Expiring selects the links that redirect, end within ExpiringSpan, and were clicked within the last.
+	Expiring bool
+	// Sort is an Order, after "-" for descending. The default is newest first, after the exact hits of a search.
 	Sort string
 	Page page.Request
 }
 
-type Order string
-
-const (
-	ByCreation Order = "created_at"
-	ByClicks   Order = "clicks"
-	ByCode     Order = "code"
-)
-
-// Position is a link's place in an order: by Number or Text, and then by ID.
-type Position struct {
-	Number int64  `json:"n,omitzero"`
-	Text   string `json:"t,omitzero"`
-	ID     int64  `json:"id"`
-}
-
-// Scan asks the store for the next links of a space.
-type Scan struct {
-	SpaceID         int64
-	Tag, ExternalID string
-	// Deleted selects only deleted links, which have no tags. Otherwise they are left out.
-	Deleted    bool
-	Order      Order
-	Descending bool
-	// After is zero at the start.
-	After Position
-	Limit int
-}
-
-type Found struct {
-	Link     Link
-	Position Position
-}
-
 type cursor struct {
-	Sort  string   `json:"sort"`
+	Sort string `json:"sort"`
+	// Stage counts from 1 in a search that puts exact hits first, and is 0 in any other list.
+	Stage int      `json:"stage,omitzero"`
 	After Position `json:"after"`
 }
 
-func (s *Service) List(ctx context.Context, caller access.Caller, q Query) (result page.Of[View], err error) {
+// listing is a page in the making.
+type listing struct {
+	*Service
+	query   *Query
+	matches func(*Link, time.Time) bool
+	scan    Scan
+	stages  []stage
+	at      cursor
+	limit   int
+	start   time.Time
+	result  page.Of[View]
+}
+
+func (s *Service) List(ctx context.Context, caller access.Caller, q Query) (none page.Of[View], err error) {
 	spaceID, err := s.Guard.Enter(ctx, caller, q.Space, access.Viewer)
 	if err != nil {
-		return result, err
+		return none, err
 	}
-	q.Sort = cmp.Or(q.Sort, "-"+string(ByCreation))
-	scan, limit, err := q.scan(spaceID)
-	if err != nil {
-		return result, err
+	l := &listing{Service: s, query: &q}
+	if err := l.open(spaceID); err != nil || q.Status == Blocked && s.Blocklist.Generation() == 0 {
+		return none, err
 	}
-	matches, err := s.matcher(&q.Filter)
-	if err != nil {
-		return result, err
-	}
-	if scan.Order == ByClicks && q.Page.Cursor == "" {
+	if l.scan.Order == ByClicks && q.Page.Cursor == "" {
 		// If the counts cannot be saved now, an order that is a little old beats none.
 		_ = s.Counters.Flush(ctx)
 	}
-
-	start := time.Now()
-	for more := true; more && result.Next == ""; scan.Limit = min(4*scan.Limit, maxScanBatch) {
-		batch, err := s.Store.ScanLinks(ctx, scan)
-		if err != nil {
-			return result, err
+	l.start = time.Now()
+	for i := max(l.at.Stage-1, 0); i < len(l.stages) && l.result.Next == ""; i++ {
+		if err := l.read(ctx, i); err != nil {
+			return none, err
 		}
-		more = len(batch) == scan.Limit
-		full := false
-		for i := range batch {
-			if matches(&batch[i].Link, start) {
-				if full = len(result.Items) == limit; full {
-					break
-				}
-				result.Items = append(result.Items, s.view(batch[i].Link, start))
-			}
-			scan.After = batch[i].Position
-		}
-		if full || more && time.Since(start) > searchTime {
-			result.Next = page.Cursor(cursor{Sort: q.Sort, After: scan.After})
-		}
+		l.at.Stage, l.at.After = l.at.Stage+1, Position{}
 	}
-	views := make([]*View, len(result.Items))
+	views := make([]*View, len(l.result.Items))
 	for i := range views {
-		views[i] = &result.Items[i]
+		views[i] = &l.result.Items[i]
 	}
-	return result, s.addClicks(ctx, views...)
+	return l.result, s.addClicks(ctx, views...)
 }
 
-func (q *Query) scan(spaceID int64) (scan Scan, limit int, err error) {
-	order, descending := strings.CutPrefix(q.Sort, "-")
+func (l *listing) open(spaceID int64) (err error) {
+	q := l.query
+	sort := cmp.Or(q.Sort, "-"+string(ByCreation))
+	order, descending := strings.CutPrefix(sort, "-")
 	if !slices.Contains([]Order{ByCreation, ByClicks, ByCode}, Order(order)) {
-		return scan, 0, fault.Field("sort", fmt.Sprintf(
-			`sort must be created_at, clicks or code, after "-" for descending, not %q`, text.Excerpt(q.Sort)))
+		return fault.Field("sort", fmt.Sprintf(
+			`sort must be created_at, clicks or code, after "-" for descending, not %q`, text.Excerpt(sort)))
 	}
-	at := cursor{Sort: q.Sort}
-	if limit, err = page.Open(q.Page, &at); err != nil {
-		return scan, 0, err
+	l.at.Sort = sort
+	if l.limit, err = page.Open(q.Page, &l.at); err != nil {
+		return err
 	}
-	if at.Sort != q.Sort || strings.ContainsRune(at.After.Text, 0) {
-		return scan, 0, page.ErrCursor
+	if l.matches, err = l.matcher(&q.Filter); err != nil {
+		return err
 	}
-	scan = q.indexed(spaceID)
-	scan.Order, scan.Descending, scan.After, scan.Limit = Order(order), descending, at.After, limit+1
-	return scan, limit, nil
+	l.scan = l.scanFor(&q.Filter, spaceID)
+	l.scan.Order, l.scan.Descending = Order(order), descending
+	if q.Expiring && q.Code == "" && q.ExternalID == "" {
+		l.scan.Index = Index{ExpiringAt: time.Now()}
+	}
+
+	l.stages = []stage{{Index: l.scan.Index, takes: takesAll}}
+	searching := strings.TrimSpace(q.Text) != "" && l.scan.Index == Index{}
+	if searching && q.Sort == "" && q.Page.Cursor == "" {
+		l.at.Stage = 1
+	}
+	if searching && l.at.Stage > 0 {
+		l.stages = l.searchStages(q.Text)
+	}
+	if l.at.Sort != sort || strings.ContainsRune(l.at.After.Text, 0) || l.at.Stage < 0 || l.at.Stage > len(l.stages) {
+		return page.ErrCursor
+	}
+	return nil
+}
+
+// read adds the links of one stage, until they run out or the page has a cursor. It reads at least one batch.
+func (l *listing) read(ctx context.Context, number int) error {
+	scan := l.scan
+	scan.Index, scan.Limit = l.stages[number].Index, l.limit+1
+	for more := !l.stages[number].absent; more && l.result.Next == ""; scan.Limit = min(4*scan.Limit, maxScanBatch) {
+		scan.After = l.at.After
+		batch, err := l.Store.ScanLinks(ctx, scan)
+		if err != nil {
+			return err
+		}
+		wanted, err := l.choose(ctx, batch, number)
+		if err != nil {
+			return err
+		}
+		full := false
+		for i := range batch {
+			if wanted[batch[i].Link.ID] {
+				if full = len(l.result.Items) == l.limit; full {
+					break
+				}
+				l.result.Items = append(l.result.Items, l.view(batch[i].Link, l.start))
+			}
+			l.at.After = batch[i].Position
+		}
+		if more = len(batch) == scan.Limit; full || more && time.Since(l.start) > searchTime {
+			l.result.Next = page.Cursor(l.at)
+		}
+	}
+	return nil
+}
+
+// choose returns the IDs of the links that belong to the list, in this stage.
+func (l *listing) choose(ctx context.Context, batch []Found, number int) (map[int64]bool, error) {
+	wanted := map[int64]bool{}
+	var ending []int64
+	for i := range batch {
+		switch found := &batch[i].Link; {
+		case !l.matches(found, l.start) || slices.IndexFunc(l.stages, func(s stage) bool { return s.takes(found) }) != number:
+		case !l.query.Expiring:
+			wanted[found.ID] = true
+		case !found.ExpiresAt.IsZero() && found.ExpiresAt.Sub(l.start) <= ExpiringSpan && l.statusOf(found, l.start).Redirects():
+			ending = append(ending, found.ID)
+		}
+	}
+	if len(ending) == 0 {
+		return wanted, nil
+	}
+	counts, err := l.Counters.Counts(ctx, ending)
+	for id, count := range counts {
+		wanted[id] = l.start.Sub(count.LastAt) <= ExpiringSpan
+	}
+	return wanted, err
 }
 
 // Labelled returns the IDs of a space's links with the tag and the external ID, of which one may be empty.

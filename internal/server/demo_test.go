@@ -30,7 +30,7 @@ func TestDemo(t *testing.T) {
 			}
 		}
 		for _, list := range []string{
-			"/links?dead=true", "/links?status=paused", "/links?status=expired", "/links?domain=go.example.com&tag=video",
+			"/links?dead=true", "/links?expiring=true", "/links?status=paused", "/links?status=expired", "/links?domain=go.example.com&tag=video",
 			"/links?space=sample-docs&q=中文", "/review/items?limit=10", "/webhooks?limit=10",
 		} {
 			if found := apitest.All[struct{}](t, s, list); len(found) != 1 {

@@ -33,8 +33,11 @@ func (s *Store) CountedTo(ctx context.Context, journal string) (position uint64,
 // AddCounts records no change: counts are derived from clicks, and far too busy for the feed.
 func (s *Store) AddCounts(ctx context.Context, journal string, to uint64, counts []click.Count) error {
 	rows := make([]*click.Count, len(counts))
+	var clicked []int64
 	for i := range counts {
-		rows[i] = &counts[i]
+		if rows[i] = &counts[i]; counts[i].Clicks > 0 {
+			clicked = append(clicked, counts[i].LinkID)
+		}
 	}
 	adding := s.upsert(countRows.keyColumns) + fmt.Sprintf(
 		`clicks = link_counts.clicks + %s, bots = link_counts.bots + %s,
@@ -43,7 +46,7 @@ func (s *Store) AddCounts(ctx context.Context, journal string, to uint64, counts
 	return s.write(ctx, nil, func(tx *Tx) error {
 		if saved, _ := positionRows.in(tx).get(key1(journal)); uint64(saved.countedTo) < to {
 			positionRows.in(tx).put(journalPosition{journal, int64(to)})
-			tx.deferred = append(tx.deferred, func() { countRows.insert(tx, rows, adding) })
+			tx.deferred = append(tx.deferred, func() { countRows.insert(tx, rows, adding) }, func() { tx.indexCounts(clicked) })
 		}
 		return nil
 	})
@@ -53,7 +56,13 @@ func (s *Store) AddCounts(ctx context.Context, journal string, to uint64, counts
 func (s *Store) SetCount(ctx context.Context, count click.Count) error {
 	replacing := countRows.overwriting(s.dialect, countRows.valueColumns())
 	return s.write(ctx, nil, func(tx *Tx) error {
-		tx.deferred = append(tx.deferred, func() { countRows.insert(tx, []*click.Count{&count}, replacing) })
+		if l, found := tx.Link(count.LinkID); found {
+			tx.removeEnding(&l)
+		}
+		tx.deferred = append(tx.deferred, func() {
+			countRows.insert(tx, []*click.Count{&count}, replacing)
+			tx.indexCounts([]int64{count.LinkID})
+		})
 		return nil
 	})
 }

@@ -25,6 +25,8 @@ type dialect struct {
 	insert string
 	// lockRows ends a SELECT whose rows must not change until the commit.
 	lockRows string
+	// indexHint follows a table to name the index to read, with %s for it. It is empty if the engine takes none.
+	indexHint string
 	// upsert returns the start of the clause that turns an INSERT into an update, and proposed names a column's
 	// new value in it.
 	upsert   func(keyColumns []string) string
@@ -76,6 +78,8 @@ func (d *dialect) brief(ctx context.Context) (context.Context, context.CancelFun
 	}
 	return context.Background(), func() {}
 }
+
+func (d *dialect) usingIndex(name string) string { return strings.Replace(d.indexHint, "%s", name, 1) }
 
 func onConflict(keyColumns []string) string {
 	return " ON CONFLICT (" + strings.Join(keyColumns, ", ") + ") DO UPDATE SET "

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/link"
 )
 
 func (s *Store) Write(ctx context.Context, apply func(*Tx) error) error {
@@ -32,13 +33,15 @@ func (s *Store) Numbers(query string) ([]int64, error) { return s.numbers(contex
 
 func (s *Store) Shared() bool { return s.shared }
 
+func (s *Store) KeepsHalfAMigration() bool { return s.dialect == mysqlDialect }
+
 // Defer runs a raw statement just before the commit.
 func (tx *Tx) Defer(query string) { tx.deferred = append(tx.deferred, func() { tx.exec(query) }) }
 
 // LinkSelection and SQLitePlan let tests check that a list uses its index.
-func (s *Store) LinkSelection(spaceID int64, tag, externalID string) (query string, args []any) {
-	q := selectLinks(spaceID, tag, externalID, false)
-	return "SELECT l.url" + q.String() + " ORDER BY " + q.age + " DESC, " + q.id + " DESC LIMIT 10", q.args
+func (s *Store) LinkSelection(spaceID int64, by link.Index) (query string, args []any) {
+	q := s.selectByAge(spaceID, by)
+	return "SELECT l.url" + q.String() + " ORDER BY " + q.order + " DESC, " + q.id + " DESC LIMIT 10", q.args
 }
 
 func (s *Store) SQLitePlan(query string, args []any) (plan string, err error) {

@@ -75,6 +75,7 @@ func (tx *Tx) Link(id int64) (link.Link, bool) { return linkRows.in(tx).get(key1
 func (tx *Tx) AddLink(l link.Link, digest int64) {
 	linkRows.in(tx).add(l)
 	tx.indexLink(&l, digest)
+	tx.listNew(&l)
 }
 
 func (tx *Tx) ReplaceLink(l link.Link) {
@@ -83,6 +84,7 @@ func (tx *Tx) ReplaceLink(l link.Link) {
 		for _, tag := range old.Details.Tags {
 			tagRows.in(tx).remove(key4(old.SpaceID, tag, toMicros(old.CreatedAt), old.ID))
 		}
+		tx.listChanged(&old, &l)
 	}
 	linkRows.in(tx).put(l)
 	tx.indexLink(&l, l.Digest())

@@ -117,7 +117,10 @@ func TestScansGiveEachLinkOnceInOrder(t *testing.T) {
 			link.ByCode:     func(a, b link.Link) int { return cmp.Compare(a.Code, b.Code) },
 			link.ByClicks:   func(a, b link.Link) int { return cmp.Compare(clicks[a.ID].Clicks, clicks[b.ID].Clicks) },
 		} {
-			for _, scan := range []link.Scan{{}, {Descending: true}, {Tag: "even"}, {ExternalID: "third"}, {Tag: "even", ExternalID: "third", Descending: true}} {
+			for _, scan := range []link.Scan{
+				{}, {Descending: true}, {Index: link.Index{Tag: "even"}}, {Index: link.Index{ExternalID: "third"}},
+				{Index: link.Index{Tag: "even", ExternalID: "third"}, Descending: true},
+			} {
 				want := slices.DeleteFunc(slices.Clone(links), func(l link.Link) bool {
 					return l.SpaceID != 1 || scan.Tag != "" && l.ID%2 != 0 || scan.ExternalID != "" && l.ID%3 != 0
 				})

@@ -29,9 +29,11 @@ func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 		return fmt.Errorf("wait for another process's migration: %w", err)
 	}
 
+	// A version's filling follows its statements, and brings stored rows up to it.
+	fillings := map[int]func(context.Context, *sql.Tx) error{4: e.indexStoredLinks}
 	var steps []*goose.Migration
 	for i, statements := range migrations {
-		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: runAll(statements(e.dialect))}, nil))
+		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: runAll(statements(e.dialect), fillings[i+1])}, nil))
 	}
 	provider, err := goose.NewProvider(e.goose, e.writes, nil,
 		goose.WithGoMigrations(steps...), goose.WithDisableGlobalRegistry(true), goose.WithTableName("schema_versions"))
@@ -49,13 +51,16 @@ func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 	return err
 }
 
-func runAll(statements []string) func(context.Context, *sql.Tx) error {
+func runAll(statements []string, fill func(context.Context, *sql.Tx) error) func(context.Context, *sql.Tx) error {
 	return func(ctx context.Context, tx *sql.Tx) error {
 		for _, statement := range statements {
 			if _, err := tx.ExecContext(ctx, statement); err != nil {
 				return err
 			}
 		}
-		return nil
+		if fill == nil {
+			return nil
+		}
+		return fill(ctx, tx)
 	}
 }

@@ -20,7 +20,7 @@ var mysqlDialect = &dialect{
 	goose: goose.DialectMySQL, shared: true, inlineIndexes: true,
 	// The default level would lock the gaps around absent keys, so that any two claims could deadlock.
 	isolation: sql.LevelReadCommitted,
-	insert:    "INSERT INTO ", lockRows: " FOR UPDATE",
+	insert:    "INSERT INTO ", lockRows: " FOR UPDATE", indexHint: " FORCE INDEX (%s)",
 	upsert:   func([]string) string { return " ON DUPLICATE KEY UPDATE " },
 	proposed: func(column string) string { return "VALUES(" + column + ")" },
 	// Text is stored as bytes, since collations ignore case or trailing spaces, and differ between the two makers.

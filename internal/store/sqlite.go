@@ -25,9 +25,10 @@ const (
 var sqliteDialect = &dialect{
 	goose: goose.DialectSQLite3,
 	// Any failure rolls the transaction back, so SQLite need not copy pages to be able to undo one statement.
-	insert:   "INSERT OR FAIL INTO ",
-	upsert:   onConflict,
-	proposed: excluded,
+	insert:    "INSERT OR FAIL INTO ",
+	indexHint: " INDEXED BY %s",
+	upsert:    onConflict,
+	proposed:  excluded,
 	columnType: func(c column) string {
 		return map[columnKind]string{number: "INTEGER", keyText: "TEXT", longText: "TEXT", binary: "BLOB"}[c.kind]
 	},

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/store"
 )
 
@@ -53,11 +54,16 @@ func TestAFullSQLiteFileRefusesWritesUntilThereIsRoom(t *testing.T) {
 
 func TestListsByAgeNeitherScanNorSort(t *testing.T) {
 	s := openSQLite(t, filepath.Join(t.TempDir(), "jaunt.db"))
-	for _, c := range []struct{ tag, externalID, index string }{
-		{"", "", "links_by_age"}, {"a", "", "PRIMARY KEY (space_id=? AND tag=?)"}, {"", "x", "links_by_external_id"},
-		{"a", "x", "links_by_external_id"},
+	for _, c := range []struct {
+		by    link.Index
+		index string
+	}{
+		{link.Index{}, "links_by_age"}, {link.Index{Tag: "a"}, "PRIMARY KEY (space_id=? AND tag=?)"},
+		{link.Index{ExternalID: "x"}, "links_by_external_id"}, {link.Index{Tag: "a", ExternalID: "x"}, "links_by_external_id"},
+		{link.Index{Mark: 1}, "PRIMARY KEY (space_id=? AND mark=?)"}, {link.Index{ExpiredAt: epoch}, "links_by_expiry"},
+		{link.Index{ExpiringAt: epoch}, "t USING PRIMARY KEY (space_id=?)"},
 	} {
-		plan := must(s.SQLitePlan(s.LinkSelection(1, c.tag, c.externalID)))
+		plan := must(s.SQLitePlan(s.LinkSelection(1, c.by)))
 		if !strings.Contains(plan, c.index) || strings.Contains(plan, "SCAN") || strings.Contains(plan, "TEMP") {
 			t.Errorf("%+v:\n%s", c, plan)
 		}

@@ -78,6 +78,9 @@ func Call[T any](c *Client, r Request) (result T, err error) {
 	if answer.Status/100 != 2 {
 		return result, &Refusal{Request: r.Method + " " + r.Path, Answer: answer}
 	}
+	if answer.Status == http.StatusNoContent {
+		return result, nil
+	}
 	if err := json.Unmarshal(answer.Body, &result); err != nil {
 		return result, fmt.Errorf("%s %s gave %.200q: %w", r.Method, r.Path, strings.TrimSpace(string(answer.Body)), err)
 	}
