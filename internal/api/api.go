@@ -26,6 +26,7 @@ import (
 	"github.com/jaunt/jaunt/internal/erasure"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/locale"
 	"github.com/jaunt/jaunt/internal/miss"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
@@ -92,6 +93,8 @@ type call struct {
 	caller access.Caller
 	query  url.Values
 	body   []byte
+	// language is that of any letter that the call sends.
+	language locale.Language
 	// freeBody gives the room of a large body back.
 	freeBody func()
 	// status replaces the operation's usual one, if a handler sets it.
@@ -182,7 +185,7 @@ func (a *API) open(r *http.Request, e *entry) (c *call, err error) {
 	if e.refusal != nil {
 		return nil, e.refusal
 	}
-	c = &call{Context: r.Context(), caller: e.caller, freeBody: func() {}}
+	c = &call{Context: r.Context(), caller: e.caller, language: locale.Of(r), freeBody: func() {}}
 	if c.query, err = parseQuery(r.URL.RawQuery); err != nil {
 		return nil, err
 	}

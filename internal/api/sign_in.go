@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/access"
+	"github.com/jaunt/jaunt/internal/locale"
 	"github.com/jaunt/jaunt/internal/signin"
 )
 
@@ -73,7 +74,7 @@ func (a *API) routeSignIn() {
 		description: "For a space's owners and administrators. The link works once, for seven days.",
 		example:     `{"space": "main", "role": "editor"}`,
 	}, func(c *call, _ *none, body *NewInvitation) (Invitation, error) {
-		issued, err := a.SignIn.Invite(c, c.caller, signin.Invite{
+		issued, err := a.SignIn.Invite(locale.With(c, c.language), c.caller, signin.Invite{
 			Space: access.SpaceRef(body.Space), Role: access.Role(body.Role), Email: body.Email, HandOver: body.HandOver,
 		})
 		return a.invitationOf(&issued), err
@@ -93,7 +94,7 @@ func (a *API) routeSignIn() {
 		description: "For administrators. The link works once, for a day. The present password holds until it is used.",
 		example:     `{"hand_over": true}`,
 	}, func(c *call, at *AccountAddress, body *NewReset) (OneTimeLink, error) {
-		issued, err := a.SignIn.IssueReset(c, c.caller, at.ID, signin.ResetOptions(*body))
+		issued, err := a.SignIn.IssueReset(locale.With(c, c.language), c.caller, at.ID, signin.ResetOptions(*body))
 		return oneTimeLinkOf(&issued), err
 	})
 	route(a, operation{route: "GET /accounts/{id}/sign-in", id: "getSignIn", tag: tag, summary: "Describe how an account signs in"},

@@ -29,6 +29,18 @@ func patternOf(format string) string {
 	return verb.ReplaceAllStringFunc(regexp.QuoteMeta(format), func(v string) string { return cmp.Or(verbPatterns[v], `(.*)`) })
 }
 
+// fill lets a translation leave all the values out, which fmt would report as a mistake.
+func (w wording) fill(found []string) string {
+	if !strings.Contains(w.translation, "%") {
+		return w.translation
+	}
+	values := make([]any, len(found))
+	for i, text := range found {
+		values[i] = text
+	}
+	return fmt.Sprintf(w.translation, values...)
+}
+
 var wordings = sync.OnceValue(func() (all [Count][]wording) {
 	for l, c := range catalogs() {
 		// The longer of two that fit says more.
@@ -44,11 +56,7 @@ func (l Language) Refusal(detail string) (sentence string, in Language) {
 	if l != English {
 		for _, w := range wordings()[l] {
 			if match := w.pattern.FindStringSubmatch(detail); match != nil {
-				values := make([]any, len(match)-1)
-				for i := range values {
-					values[i] = match[i+1]
-				}
-				return fmt.Sprintf(w.translation, values...), l
+				return w.fill(match[1:]), l
 			}
 		}
 	}

@@ -5,10 +5,11 @@ import (
 
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/locale"
 )
 
-var blockedPage = newPage(http.StatusForbidden, "This link has been blocked",
-	"It leads to a place that this service does not send people to, and that may be unsafe.")
+var blockedPage = newFixedPage(http.StatusForbidden, locale.Say("This link has been blocked"),
+	locale.Say("It leads to a place that this service does not send people to, and that may be unsafe."))
 
 // isBlocked judges the link, and then this visitor's Location if the visitor has a part in it.
 func (h *Handler) isBlocked(v *visit, resp *listener.Response) bool {

@@ -2,7 +2,6 @@ package redirect
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/netip"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/locale"
 	"github.com/jaunt/jaunt/internal/password"
 	"github.com/jaunt/jaunt/internal/signin"
 )
@@ -53,14 +53,14 @@ func (h *Handler) admit(v *visit, resp *listener.Response) bool {
 	bot := h.isBot(v)
 	switch {
 	case v.posted != nil && smart.MaxClicks > 0 && (bot || v.Prefetch):
-		h.gatePage(v, http.StatusForbidden, "This link opens only in a browser.").answer(resp)
+		h.gatePage(v, http.StatusForbidden, "", locale.Say("This link opens only in a browser.")).answer(resp)
 		return false
 	case v.posted == nil && (asks || smart.MaxClicks > 0 && (bot || v.Head || v.Prefetch)):
 		status := http.StatusOK
 		if smart.Private && key == "" {
 			status = http.StatusUnauthorized
 		}
-		if h.gatePage(v, status, "").answer(resp); bot {
+		if h.gatePage(v, status, "", locale.Phrase{}).answer(resp); bot {
 			h.count(v, nil, "")
 		}
 		return false
@@ -78,19 +78,19 @@ func (h *Handler) checkMember(ctx context.Context, v *visit, key string, resp *l
 		h.answerOutage(v.Request, "cannot check the key for a private link", err, resp)
 	case fault.Is(err, fault.TooMany):
 		seconds := strconv.Itoa(fault.From(err).RetryAfter())
-		refusal := h.gatePage(v, http.StatusTooManyRequests, "There were too many wrong keys. Try again in "+seconds+" s.")
+		refusal := h.gatePage(v, http.StatusTooManyRequests, "key", locale.Say("There were too many wrong keys. Try again in %s s.", seconds))
 		refusal.header = append(refusal.header, listener.Field{Name: "Retry-After", Value: seconds})
 		refusal.answer(resp)
 	case v.pass != "" && fault.Is(err, fault.Unauthenticated):
 		v.pass = ""
-		h.gatePage(v, http.StatusUnauthorized, "That took too long. Try again.").answer(resp)
+		h.gatePage(v, http.StatusUnauthorized, "", locale.Say("That took too long. Try again.")).answer(resp)
 	case v.pass != "":
 		v.pass = ""
-		h.gatePage(v, http.StatusForbidden, "Your account is not a member of the link's space.").answer(resp)
+		h.gatePage(v, http.StatusForbidden, "", locale.Say("Your account is not a member of the link's space.")).answer(resp)
 	case fault.Is(err, fault.Unauthenticated):
-		h.gatePage(v, http.StatusUnauthorized, "That key is not valid.").answer(resp)
+		h.gatePage(v, http.StatusUnauthorized, "key", locale.Say("That key is not valid.")).answer(resp)
 	default:
-		h.gatePage(v, http.StatusForbidden, "That key is not of a member of the link's space.").answer(resp)
+		h.gatePage(v, http.StatusForbidden, "key", locale.Say("That key is not of a member of the link's space.")).answer(resp)
 	}
 	return false
 }
@@ -98,7 +98,7 @@ func (h *Handler) checkMember(ctx context.Context, v *visit, key string, resp *l
 func (h *Handler) checkPassword(ctx context.Context, v *visit, resp *listener.Response) bool {
 	typed := v.posted.PostForm.Get("password")
 	if typed == "" {
-		h.gatePage(v, http.StatusForbidden, "Enter the password.").answer(resp)
+		h.gatePage(v, http.StatusForbidden, "password", locale.Say("Enter the password.")).answer(resp)
 		return false
 	}
 	verdict, err := h.Gates.Passwords.Check(ctx, password.Guess{
@@ -108,11 +108,11 @@ func (h *Handler) checkPassword(ctx context.Context, v *visit, resp *listener.Re
 	case err != nil:
 		h.answerOutage(v.Request, "cannot check the password of a link", err, resp)
 	case seconds > 0:
-		refusal := h.gatePage(v, http.StatusTooManyRequests, fmt.Sprintf("There were too many wrong passwords. Try again in %d s.", seconds))
+		refusal := h.gatePage(v, http.StatusTooManyRequests, "password", locale.Say("There were too many wrong passwords. Try again in %d s.", seconds))
 		refusal.header = append(refusal.header, listener.Field{Name: "Retry-After", Value: strconv.Itoa(seconds)})
 		refusal.answer(resp)
 	case !verdict.Right:
-		h.gatePage(v, http.StatusForbidden, "That is not the password.").answer(resp)
+		h.gatePage(v, http.StatusForbidden, "password", locale.Say("That is not the password.")).answer(resp)
 	}
 	return err == nil && verdict.Right
 }

@@ -6,11 +6,12 @@ import (
 	"strconv"
 
 	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/locale"
 	"github.com/jaunt/jaunt/internal/throttle"
 )
 
-var guessingPage = newPage(http.StatusTooManyRequests, "Too many unknown links",
-	"Your network has asked for many links that do not exist, so it cannot open any for a while. Please try again later.")
+var guessingPage = newFixedPage(http.StatusTooManyRequests, locale.Say("Too many unknown links"),
+	locale.Say("Your network has asked for many links that do not exist, so it cannot open any for a while. Please try again later."))
 
 type guessing struct {
 	// Guesses is nil if misses are not limited.
@@ -24,7 +25,7 @@ func (h *Handler) turnAway(req *listener.Request, resp *listener.Response) bool 
 	}
 	wait := h.Guesses.Blocked(h.addressOf(req), req.Now)
 	if wait > 0 {
-		guessingPage.answer(resp)
+		guessingPage.answer(req, resp)
 		resp.Header = append(slices.Clip(resp.Header), listener.Field{Name: "Retry-After", Value: strconv.FormatInt(throttle.Seconds(wait), 10)})
 	}
 	return wait > 0

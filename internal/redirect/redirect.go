@@ -110,19 +110,19 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 		}
 	case v.route == nil && valid && (len(path) == 0 || string(path)+"/" == v.home.Prefix):
 		h.noteMiss(req, v.home, nil)
-		h.answerAtRoot(v.home, resp)
+		h.answerAtRoot(req, v.home, resp)
 	case v.route == nil:
 		h.noteMiss(req, v.home, req.Path[1:])
 		h.noteGuess(req)
-		h.answerNotFound(v.home, resp)
+		h.answerNotFound(req, v.home, resp)
 	case v.route.Deleted, reclaimed:
-		deletedPage.answer(resp)
+		deletedPage.answer(req, resp)
 	case banned, v.route.Restraint == link.Disabled, h.Bans.Has(v.route.Creator):
-		bannedPage.answer(resp)
+		bannedPage.answer(req, resp)
 	case h.isBlocked(&v, resp):
-		blockedPage.answer(resp)
+		blockedPage.answer(req, resp)
 	case v.route.Restraint == link.AwaitsApproval:
-		heldPage.answer(resp)
+		heldPage.answer(req, resp)
 	default:
 		v.peeking = v.restOfPath == "" && bytes.IndexByte(path, '+') >= 0 && v.route.Code != string(path)
 		h.answerLink(&v, resp)
@@ -132,9 +132,9 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 func (h *Handler) answerLink(v *visit, resp *listener.Response) {
 	switch status := v.route.Status(v.Now); {
 	case status == link.Scheduled:
-		h.answerNotFound(v.home, resp)
+		h.answerNotFound(v.Request, v.home, resp)
 	case status == link.StatusPaused:
-		h.answerWith(&v.home.Shown().NotFound, pausedPage, resp)
+		h.answerWith(v.Request, &v.home.Shown().NotFound, pausedPage, resp)
 	case status.Ended():
 		h.answerEnded(v, status, resp)
 	case v.peeking:
@@ -156,7 +156,7 @@ func (h *Handler) answerOutage(req *listener.Request, message string, cause erro
 	if h.outageWarning.Open(req.Now, 10*time.Second) {
 		h.Log.Error(message, "error", cause)
 	}
-	unavailablePage.answer(resp)
+	unavailablePage.answer(req, resp)
 }
 
 func (h *Handler) addressOf(req *listener.Request) netip.Addr {

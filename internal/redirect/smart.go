@@ -94,7 +94,7 @@ func (h *Handler) answerEnded(v *visit, status link.Status, resp *listener.Respo
 		if status == link.StatusUsedUp {
 			standard = usedUpPage
 		}
-		h.answerWith(&v.home.Shown().Expired, standard, resp)
+		h.answerWith(v.Request, &v.home.Shown().Expired, standard, resp)
 		return
 	}
 	resp.Status, resp.Header, resp.Location = http.StatusFound, neverStored, append(resp.Location, v.route.Smart.ExpiredURL...)

@@ -81,7 +81,7 @@ func (s *Service) ChangeEmail(ctx context.Context, p *Person, from Browser, curr
 	if err != nil {
 		return err
 	}
-	if err := s.Mail.Send(ctx, s.confirmationLetter(&issued)); err != nil {
+	if err := s.Mail.Send(ctx, s.confirmationLetter(ctx, &issued)); err != nil {
 		return fault.Outage("mail_failed", "the mail server did not take the message; the server's log has the cause", err)
 	}
 	return nil

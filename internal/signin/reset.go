@@ -90,7 +90,7 @@ func (s *Service) mailReset(ctx context.Context, who string) error {
 	if err != nil || !issued.Mailed {
 		return err
 	}
-	return s.Mail.Send(ctx, s.resetLetter(&issued))
+	return s.Mail.Send(ctx, s.resetLetter(ctx, &issued))
 }
 
 // Resetting gives the account that a reset link is for.

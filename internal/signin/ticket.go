@@ -68,7 +68,7 @@ func (s *Service) issue(ctx context.Context, draft Ticket, lifetime time.Duratio
 }
 
 // deliver mails a link once, however often it is asked for. If the mail fails, the caller gets the link.
-func (s *Service) deliver(ctx context.Context, issued Issued, fresh bool, write func(*Issued) mail.Letter) (Issued, error) {
+func (s *Service) deliver(ctx context.Context, issued Issued, fresh bool, write func(context.Context, *Issued) mail.Letter) (Issued, error) {
 	switch {
 	case !issued.Mailed:
 		return issued, nil
@@ -79,7 +79,7 @@ func (s *Service) deliver(ctx context.Context, issued Issued, fresh bool, write 
 		}
 		issued.Mailed = !found || stored.Mailed
 	default:
-		if err := s.Mail.Send(ctx, write(&issued)); err != nil {
+		if err := s.Mail.Send(ctx, write(ctx, &issued)); err != nil {
 			s.Log.Warn("cannot send mail, so a one-time link is handed to whoever asked for it", "error", err)
 			issued.Mailed, issued.MailError = false, "the mail server did not take the message; the server's log has the cause"
 			return issued, s.Store.WriteSignIn(ctx, func(tx Tx) error {

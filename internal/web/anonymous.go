@@ -1,11 +1,15 @@
 package web
 
-import "net/http"
+import (
+	"net/http"
+	"time"
+)
 
 // shortenForm has a ShortURL once the link is made. Waiting says that it does not redirect yet.
 type shortenForm struct {
-	URL, ShortURL, Expiry string
-	Waiting               bool
+	URL, ShortURL string
+	Expiry        time.Time
+	Waiting       bool
 }
 
 var shortenPage = newPage[shortenForm]("shorten")
@@ -14,7 +18,7 @@ func (s *Site) routeAnonymous() {
 	if s.Anonymous == nil {
 		return
 	}
-	s.mux.HandleFunc("GET /-/shorten", func(w http.ResponseWriter, _ *http.Request) { shortenPage.show(s, w, shortenForm{}, nil) })
+	s.mux.HandleFunc("GET /-/shorten", func(w http.ResponseWriter, r *http.Request) { shortenPage.show(s, w, r, shortenForm{}, nil) })
 	s.mux.HandleFunc("POST /-/shorten", s.shorten)
 }
 
@@ -22,10 +26,7 @@ func (s *Site) shorten(w http.ResponseWriter, r *http.Request) {
 	form := shortenForm{URL: r.PostForm.Get("url")}
 	made, _, err := s.Anonymous.Shorten(r.Context(), s.trust.AddressOf(r), form.URL)
 	if err == nil {
-		form = shortenForm{URL: made.URL, ShortURL: made.ShortURL, Waiting: !made.Status.Redirects()}
-		if !made.ExpiresAt.IsZero() {
-			form.Expiry = made.ExpiresAt.UTC().Format("2 January 2006, 15:04 MST")
-		}
+		form = shortenForm{URL: made.URL, ShortURL: made.ShortURL, Expiry: made.ExpiresAt, Waiting: !made.Status.Redirects()}
 	}
-	shortenPage.show(s, w, form, err)
+	shortenPage.show(s, w, r, form, err)
 }

@@ -28,7 +28,7 @@ func (s *Site) routeJoining() {
 	s.atHome("/-/join", s.join)
 	s.atHome("/-/sign-up", func(w http.ResponseWriter, r *http.Request) {
 		if s.SignIn.Registration != signin.Open {
-			s.refuse(w, signin.ErrClosed)
+			s.refuse(w, r, signin.ErrClosed)
 			return
 		}
 		s.signUp(w, r, joinForm{Admits: true, Here: homePath}, nil)
@@ -51,7 +51,7 @@ func (s *Site) join(w http.ResponseWriter, r *http.Request) {
 	offer, err := s.SignIn.Offer(r.Context(), token)
 	p, personErr := s.person(r)
 	if err = cmp.Or(err, personErr); err != nil {
-		s.refuse(w, err)
+		s.refuse(w, r, err)
 		return
 	}
 	form := joinForm{Token: token, Role: string(offer.Role), Admits: offer.Admits, Here: joinPath(token)}
@@ -68,18 +68,18 @@ func (s *Site) join(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	joinPage.show(s, w, form, err)
+	joinPage.show(s, w, r, form, err)
 }
 
 func (s *Site) signUp(w http.ResponseWriter, r *http.Request, form joinForm, offer *signin.Offer) {
 	form.Username, form.Provider = r.PostFormValue("username"), s.providerName()
 	if r.Method != http.MethodPost {
-		joinPage.show(s, w, form, nil)
+		joinPage.show(s, w, r, form, nil)
 		return
 	}
 	e, err := s.SignIn.SignUp(r.Context(), s.browser(r), form.Username, r.PostFormValue("password"), offer)
 	if err != nil {
-		joinPage.show(s, w, form, err)
+		joinPage.show(s, w, r, form, err)
 		return
 	}
 	s.enter(w, &e, landing(offer))

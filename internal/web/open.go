@@ -21,11 +21,11 @@ func (s *Site) openPrivate(w http.ResponseWriter, r *http.Request, p *signin.Per
 		home, err = s.Domains.Named(asked.Host)
 	}
 	if err != nil || asked.Host == "" {
-		s.refuse(w, fault.Field("url", "that is not a short link of this server"))
+		s.refuse(w, r, fault.Field("url", "that is not a short link of this server"))
 		return
 	}
 	// The scheme and the host are the domain's own, so the pass goes nowhere else.
 	target, _ := url.Parse(home.ShortURL(""))
 	target.Path, target.RawPath, target.RawQuery = asked.Path, asked.RawPath, asked.RawQuery
-	openPage.show(s, w, openForm{URL: target.String(), Pass: s.SignIn.Pass(p, home.ID)}, nil)
+	openPage.show(s, w, r, openForm{URL: target.String(), Pass: s.SignIn.Pass(p, home.ID)}, nil)
 }

@@ -28,7 +28,7 @@ func (s *Site) signedIn(pattern string, serve func(http.ResponseWriter, *http.Re
 	s.atHome(pattern, func(w http.ResponseWriter, r *http.Request) {
 		switch p, err := s.person(r); {
 		case err != nil:
-			s.refuse(w, err)
+			s.refuse(w, r, err)
 		case p != nil:
 			serve(w, r, p)
 		case r.Method == http.MethodPost:

@@ -33,14 +33,14 @@ func (s *Site) routeProvider() {
 	})
 	s.atHome("GET "+CallbackPath, func(w http.ResponseWriter, r *http.Request) {
 		if err := s.hearProvider(w, r); err != nil {
-			signInPage.show(s, w, s.signInForm(r), err)
+			signInPage.show(s, w, r, s.signInForm(r), err)
 		}
 	})
 }
 
 func (s *Site) askProvider(w http.ResponseWriter, r *http.Request, e errand) {
 	if s.Provider == nil {
-		s.refuse(w, errNoPage)
+		s.refuse(w, r, errNoPage)
 		return
 	}
 	address, attempt, err := s.Provider.Begin(r.Context())
@@ -49,7 +49,7 @@ func (s *Site) askProvider(w http.ResponseWriter, r *http.Request, e errand) {
 		packed, err = json.Marshal(e, jsontext.AllowInvalidUTF8(true))
 	}
 	if err != nil {
-		signInPage.show(s, w, s.signInForm(r), err)
+		signInPage.show(s, w, r, s.signInForm(r), err)
 		return
 	}
 	s.SignIn.Cookie.Sibling(errandName).Set(w, s.SignIn.Seal(errandName, string(packed), errandLifetime), errandLifetime)

@@ -6,11 +6,9 @@ import (
 	"html/template"
 	"net/http"
 	"strconv"
-	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/locale"
 )
 
 //go:embed pages assets
@@ -20,28 +18,53 @@ var files embed.FS
 const policy = "default-src 'none'; style-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"
 
 // page is a file in pages/ that defines "title" and "main". Form is the type that it reads as .Form.
-type page[Form any] func() *template.Template
+type page[Form any] locale.Templates
 
 // newPage parses at first use, so that a server that only redirects holds no templates.
 func newPage[Form any](name string) page[Form] {
-	return sync.OnceValue(func() *template.Template {
-		return template.Must(template.ParseFS(files, "pages/layout.html", "pages/"+name+".html"))
-	})
+	return page[Form](locale.NewTemplates("layout.html", func(t *template.Template) (*template.Template, error) {
+		return t.ParseFS(files, "pages/layout.html", "pages/"+name+".html")
+	}))
 }
 
 type view[Form any] struct {
 	// Base starts every path.
 	Base string
 	// Problem says why the form was refused, and Field names the input at fault.
-	Problem, Field string
-	Form           Form
+	Problem, Field  string
+	ProblemLanguage locale.Language
+	// Theme is empty to follow the system.
+	Theme    string
+	Switcher []languageLink
+	Form     Form
+}
+
+// Input gives an input's attributes. The one at fault takes the focus from the one that has it first.
+func (v view[Form]) Input(name string, first bool) template.HTMLAttr {
+	switch {
+	case v.Field == name:
+		return ` aria-invalid="true" autofocus aria-describedby="problem"`
+	case v.Field == "" && first:
+		return " autofocus"
+	}
+	return ""
+}
+
+// Part is the view for one of several forms that have inputs of the same name.
+func (v view[Form]) Part(sent bool) view[Form] {
+	if !sent {
+		v.Field = ""
+	}
+	return v
 }
 
 // show answers with the page. A problem sets the status and stands above the form, which keeps what was typed.
-func (p page[Form]) show(s *Site, w http.ResponseWriter, form Form, problem error) {
-	status, v := http.StatusOK, view[Form]{Base: s.basePath, Form: form}
+func (p page[Form]) show(s *Site, w http.ResponseWriter, r *http.Request, form Form, problem error) {
+	language := locale.From(r.Context())
+	status, v := http.StatusOK, view[Form]{Base: s.basePath, Theme: themeOf(r), Switcher: s.switcher(r, problem != nil), Form: form}
 	if known := fault.From(problem); known != nil {
-		status, v.Problem, v.Field = known.Kind.Status(), sentence(known.Detail), known.Field
+		status, v.Field = known.Kind.Status(), known.Field
+		v.Problem, v.ProblemLanguage = language.Refusal(known.Detail)
 		if !fault.Settled(problem) {
 			s.log.Error("a page failed", "error", problem)
 		}
@@ -50,12 +73,13 @@ func (p page[Form]) show(s *Site, w http.ResponseWriter, form Form, problem erro
 		}
 	}
 	var body bytes.Buffer
-	if err := p().Execute(&body, v); err != nil {
+	if err := p[language]().Execute(&body, v); err != nil {
 		s.log.Error("cannot make a page", "error", err)
 		http.Error(w, "The server failed; its log has the cause.", http.StatusInternalServerError)
 		return
 	}
 	header := w.Header()
+	language.Announce(header)
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("Content-Security-Policy", policy)
 	header.Set("Cache-Control", "no-store")
@@ -66,18 +90,13 @@ func (p page[Form]) show(s *Site, w http.ResponseWriter, form Form, problem erro
 	_, _ = w.Write(body.Bytes()) // It fails only when the client is gone.
 }
 
-func sentence(detail string) string {
-	first, size := utf8.DecodeRuneInString(detail)
-	return string(unicode.ToUpper(first)) + detail[size:] + "."
-}
-
 // notice is a page with nothing to fill in.
-type notice struct{ Title, Text string }
+type notice struct{ Title, Text locale.Phrase }
 
 var noticePage = newPage[notice]("notice")
 
-func (s *Site) refuse(w http.ResponseWriter, err error) {
-	noticePage.show(s, w, notice{Title: "That did not work"}, err)
+func (s *Site) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	noticePage.show(s, w, r, notice{Title: locale.Say("That did not work")}, err)
 }
 
 func (s *Site) asset(w http.ResponseWriter, r *http.Request) {

@@ -38,14 +38,14 @@ func (s *Site) forgotten(w http.ResponseWriter, r *http.Request) {
 		err = s.SignIn.Forgotten(r.Context(), s.browser(r), form.Who)
 		form.Sent = err == nil
 	}
-	forgottenPage.show(s, w, form, err)
+	forgottenPage.show(s, w, r, form, err)
 }
 
 func (s *Site) reset(w http.ResponseWriter, r *http.Request) {
 	form := resetForm{Token: r.FormValue("token")}
 	holder, err := s.SignIn.Resetting(r.Context(), form.Token)
 	if err != nil {
-		s.refuse(w, err)
+		s.refuse(w, r, err)
 		return
 	}
 	if form.Username, form.Nameless = holder.Username, holder.Username == ""; form.Nameless {
@@ -58,14 +58,14 @@ func (s *Site) reset(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	resetPage.show(s, w, form, err)
+	resetPage.show(s, w, r, form, err)
 }
 
 func (s *Site) confirmEmail(w http.ResponseWriter, r *http.Request, p *signin.Person) {
 	token := r.FormValue("token")
 	t, err := s.SignIn.Confirming(r.Context(), p, token)
 	if err != nil {
-		s.refuse(w, err)
+		s.refuse(w, r, err)
 		return
 	}
 	if r.Method == http.MethodPost {
@@ -74,5 +74,5 @@ func (s *Site) confirmEmail(w http.ResponseWriter, r *http.Request, p *signin.Pe
 			return
 		}
 	}
-	confirmPage.show(s, w, confirmForm{Token: token, Email: t.Email}, err)
+	confirmPage.show(s, w, r, confirmForm{Token: token, Email: t.Email}, err)
 }

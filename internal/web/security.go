@@ -71,7 +71,7 @@ func (s *Site) showSecurity(w http.ResponseWriter, r *http.Request, p *signin.Pe
 	if s.Provider != nil {
 		form.Connected, providerErr = s.SignIn.Connected(r.Context(), p.AccountID, s.Provider.Issuer)
 	}
-	securityPage.show(s, w, form, cmp.Or(problem, nameErr, sessionsErr, providerErr))
+	securityPage.show(s, w, r, form, cmp.Or(problem, nameErr, sessionsErr, providerErr))
 }
 
 func (s *Site) changeSecurity(w http.ResponseWriter, r *http.Request, p *signin.Person) {
@@ -118,11 +118,11 @@ func (s *Site) enrol(w http.ResponseWriter, r *http.Request, p *signin.Person) {
 	if r.Method == http.MethodPost {
 		var recovery []string
 		if recovery, err = s.SignIn.FinishTwoStep(r.Context(), p, r.PostFormValue("code")); err == nil {
-			recoveryPage.show(s, w, recovery, nil)
+			recoveryPage.show(s, w, r, recovery, nil)
 			return
 		}
 	}
-	enrolmentPage.show(s, w, form, err)
+	enrolmentPage.show(s, w, r, form, err)
 }
 
 func (s *Site) enrolmentOf(r *http.Request, p *signin.Person) (form enrolmentForm, err error) {

@@ -26,7 +26,7 @@ var (
 
 func (s *Site) routeSignIn() {
 	s.signedIn("GET /-/{$}", func(w http.ResponseWriter, _ *http.Request, _ *signin.Person) { s.goTo(w, securityPath) })
-	s.atHome("GET "+signInPath, func(w http.ResponseWriter, r *http.Request) { signInPage.show(s, w, s.signInForm(r), nil) })
+	s.atHome("GET "+signInPath, func(w http.ResponseWriter, r *http.Request) { signInPage.show(s, w, r, s.signInForm(r), nil) })
 	s.atHome("POST "+signInPath, s.signIn)
 	s.atHome("GET "+secondStepPath, s.askForCode)
 	s.atHome("POST "+secondStepPath, s.checkCode)
@@ -56,7 +56,7 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) {
 	form := s.signInForm(r)
 	e, err := s.SignIn.SignIn(r.Context(), s.browser(r), form.Who, r.PostFormValue("password"))
 	if err != nil {
-		signInPage.show(s, w, form, err)
+		signInPage.show(s, w, r, form, err)
 		return
 	}
 	s.enter(w, &e, form.Next)
@@ -67,15 +67,15 @@ func (s *Site) askForCode(w http.ResponseWriter, r *http.Request) {
 		s.goTo(w, withNext(signInPath, r.FormValue("next")))
 		return
 	}
-	secondStepPage.show(s, w, ownPage(r.FormValue("next")), nil)
+	secondStepPage.show(s, w, r, ownPage(r.FormValue("next")), nil)
 }
 
 func (s *Site) checkCode(w http.ResponseWriter, r *http.Request) {
 	switch e, err := s.SignIn.SecondStep(r.Context(), s.browser(r), s.SignIn.Cookie.Of(r), r.PostFormValue("code")); {
 	case fault.Is(err, fault.Unauthenticated):
-		signInPage.show(s, w, s.signInForm(r), err)
+		signInPage.show(s, w, r, s.signInForm(r), err)
 	case err != nil:
-		secondStepPage.show(s, w, ownPage(r.FormValue("next")), err)
+		secondStepPage.show(s, w, r, ownPage(r.FormValue("next")), err)
 	default:
 		s.enter(w, &e, r.FormValue("next"))
 	}
@@ -83,7 +83,7 @@ func (s *Site) checkCode(w http.ResponseWriter, r *http.Request) {
 
 func (s *Site) signOut(w http.ResponseWriter, r *http.Request, p *signin.Person) {
 	if err := s.SignIn.SignOut(r.Context(), p, p.Session.Hash); err != nil {
-		s.refuse(w, err)
+		s.refuse(w, r, err)
 		return
 	}
 	s.SignIn.Cookie.Clear(w)

@@ -10,6 +10,7 @@ import (
 	"github.com/jaunt/jaunt/internal/anonymous"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/locale"
 	"github.com/jaunt/jaunt/internal/oidc"
 	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/review"
@@ -56,20 +57,21 @@ func New(services Services, baseURL string, trust *proxy.Trust, log *slog.Logger
 	s.routeReview()
 
 	s.routeAnonymous()
-	s.mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { s.refuse(w, errNoPage) })
+	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.refuse(w, r, errNoPage) })
 	return s
 }
 
-// ServeHTTP lets no form from another site through, and has r.PostForm ready for the handlers.
+// ServeHTTP lets no form from another site through, and has r.PostForm and the language ready for the handlers.
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	r = r.WithContext(locale.With(r.Context(), locale.Adopt(w, r)))
 	if s.origins.Check(r) != nil {
-		s.refuse(w, errCrossSite)
+		s.refuse(w, r, errCrossSite)
 		return
 	}
 	if r.Method == http.MethodPost {
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		if r.ParseForm() != nil {
-			s.refuse(w, fault.New(fault.Unreadable, "unreadable_form", "the form cannot be read, or is larger than 64 KiB"))
+			s.refuse(w, r, fault.New(fault.Unreadable, "unreadable_form", "the form cannot be read, or is larger than 64 KiB"))
 			return
 		}
 	}
