@@ -40,13 +40,14 @@ func Of(r *http.Request) Language {
 	return Choose([]byte(strings.Join(r.Header.Values("Cookie"), ";")), []byte(r.Header.Get("Accept-Language")))
 }
 
-// Adopt is like Of, but lets the Parameter go first, and keeps that choice in the Cookie.
-func Adopt(w http.ResponseWriter, r *http.Request) Language {
+// Adopt is like Of, but lets the Parameter go first, and keeps that choice in the Cookie. Its path is the one
+// that the dashboard uses, or the browser would keep two.
+func Adopt(w http.ResponseWriter, r *http.Request, basePath string) Language {
 	l, chosen := Parse(r.URL.Query().Get(Parameter))
 	if !chosen {
 		return Of(r)
 	}
-	http.SetCookie(w, &http.Cookie{Name: Cookie, Value: l.String(), Path: "/", MaxAge: cookieSeconds, SameSite: http.SameSiteLaxMode})
+	http.SetCookie(w, &http.Cookie{Name: Cookie, Value: l.String(), Path: basePath + "/", MaxAge: cookieSeconds, SameSite: http.SameSiteLaxMode})
 	return l
 }
 

@@ -1,8 +1,10 @@
 package signin_test
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"mime"
 	"mime/quotedprintable"
 	"net"
 	"net/mail"
@@ -81,7 +83,7 @@ func listen(t *testing.T) net.Listener {
 	return socket
 }
 
-type letter struct{ to, text string }
+type letter struct{ to, subject, text string }
 
 // mailbox is a real SMTP server that wants a password, and refuses mail for nobody@example.com.
 type mailbox struct {
@@ -103,16 +105,26 @@ func (m *mailbox) use(s *config.Settings) {
 	s.SMTP, s.MailFrom = "smtp://jaunt:p%40ss@"+m.address, "Jaunt <jaunt@example.com>"
 }
 
-// link waits for the next letter.
 func (m *mailbox) link(t *testing.T, to string) string {
+	t.Helper()
+	return m.next(t, to).link(t)
+}
+
+func (l letter) link(t *testing.T) string {
+	t.Helper()
+	return found(t, `http\S+token=\w+`, l.text)
+}
+
+// next waits for a letter.
+func (m *mailbox) next(t *testing.T, to string) letter {
 	t.Helper()
 	select {
 	case l := <-m.letters:
 		equal(t, "the recipient", l.to, to)
-		return found(t, `http\S+token=\w+`, l.text)
+		return l
 	case <-time.After(time.Minute):
 		t.Fatal("no mail came for", to)
-		return ""
+		return letter{}
 	}
 }
 
@@ -153,6 +165,7 @@ func (d *delivery) Data(r io.Reader) error {
 		return err
 	}
 	text, err := io.ReadAll(quotedprintable.NewReader(message.Body))
-	d.box.letters <- letter{d.to, string(text)}
-	return err
+	subject, subjectErr := new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
+	d.box.letters <- letter{d.to, subject, string(text)}
+	return cmp.Or(err, subjectErr)
 }

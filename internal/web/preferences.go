@@ -24,8 +24,11 @@ type languageLink struct {
 }
 
 // switcher links to the same page in each language. It is empty where opening the address again would not bring the
-// page back: recovery codes and a visitor's new short link are shown only once.
+// page back: recovery codes and a visitor's new short link are shown only once, and a provider's answer works once.
 func (s *Site) switcher(r *http.Request, refused bool) (links []languageLink) {
+	if r.URL.Path == CallbackPath {
+		return nil
+	}
 	query := r.URL.Query()
 	if r.Method == http.MethodPost {
 		if _, pattern := s.mux.Handler(&http.Request{Method: http.MethodGet, URL: r.URL}); !refused || pattern == "/" {

@@ -63,7 +63,7 @@ func New(services Services, baseURL string, trust *proxy.Trust, log *slog.Logger
 
 // ServeHTTP lets no form from another site through, and has r.PostForm and the language ready for the handlers.
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	r = r.WithContext(locale.With(r.Context(), locale.Adopt(w, r)))
+	r = r.WithContext(locale.With(r.Context(), locale.Adopt(w, r, s.basePath)))
 	if s.origins.Check(r) != nil {
 		s.refuse(w, r, errCrossSite)
 		return
