@@ -143,7 +143,7 @@ func (w domainWorld) changeOfHolder(t *testing.T) {
 		}
 		w.admin.Visit(t, "/printed", at).LeadsTo(t, site)
 		w.admin.Visit(t, "/x", at).Has(t, 404)
-		w.admin.Visit(t, "/", at).Has(t, 200)
+		equal(t, "the root leads to the dashboard", strings.HasSuffix(w.admin.Visit(t, "/", at).Header.Get("Location"), "/-/"), true)
 		w.admin.Visit(t, "/.well-known/assetlinks.json", at).Has(t, 404)
 		w.acme.Call(t, "POST /links", linkOn(host, "more", site)).Refuses(t, 422, "unknown_domain")
 		w.acme.Call(t, "PATCH /links/printed?domain="+host, `{"code": "more"}`).Refuses(t, 422, "unknown_domain")
@@ -198,7 +198,7 @@ func (w domainWorld) pages(t *testing.T) {
 	}
 
 	w.acme.Call(t, "PATCH /domains/"+host, `{"root": null, "expired": {"title": "Too late"}}`).Has(t, 200)
-	w.admin.Visit(t, "/", at).Has(t, 200)
+	equal(t, "the root leads to the dashboard", strings.HasSuffix(w.admin.Visit(t, "/", at).Header.Get("Location"), "/-/"), true)
 	equal(t, "the page that was left alone", w.admin.Visit(t, "/none", at).Body, missing.Body)
 	late := w.admin.Visit(t, "/old", at)
 	equal(t, "status and words", fmt.Sprint(late.Status, strings.Contains(late.Body, "Too late")), "410 true")

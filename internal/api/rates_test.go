@@ -99,7 +99,7 @@ func TestRateLimits(t *testing.T) {
 			from := forwardedFor(address)
 			for _, method := range []string{http.MethodGet, http.MethodHead, http.MethodPost, http.MethodGet} {
 				s.Visit(t, "/there", from).Has(t, 302)
-				s.Visit(t, "/", from).Has(t, 200)
+				s.Visit(t, "/", from).Has(t, 302)
 				if answer := s.Send(t, method, "/guess", nil, from); answer.Status != 404 && answer.Status != 405 {
 					t.Errorf("from %s, %v", address, answer)
 				}

@@ -87,7 +87,7 @@ func TestDomainsReachOtherNodes(t *testing.T) {
 		printed := there.Create(t, forMain)
 
 		here.Call(t, "PATCH /domains/go.example", `{"root": {"url": "https://example.org/"}, "assetlinks": "[1]"}`).Has(t, 200)
-		for deadline := time.Now().Add(10 * time.Second); there.Visit(t, "/", "Host: go.example").Status == 200 && time.Now().Before(deadline); {
+		for deadline := time.Now().Add(10 * time.Second); there.Visit(t, "/", "Host: go.example").Header.Get("Location") != "https://example.org/" && time.Now().Before(deadline); {
 			time.Sleep(10 * time.Millisecond)
 		}
 		there.Visit(t, "/", "Host: go.example").LeadsTo(t, "https://example.org/")

@@ -46,7 +46,7 @@ func (s *Site) bundled(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("name")
 	load := bundledFiles()[name]
 	if load == nil {
-		s.refuse(w, errNoPage)
+		s.refuse(w, r, errNoPage)
 		return
 	}
 	file, header := load(), w.Header()

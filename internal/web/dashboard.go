@@ -3,10 +3,10 @@ package web
 import (
 	"html/template"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/account"
+	"github.com/jaunt/jaunt/internal/locale"
 	"github.com/jaunt/jaunt/internal/signin"
 )
 
@@ -40,7 +40,9 @@ type shell struct {
 	Script, Theme string
 }
 
-var shellTemplate = sync.OnceValue(func() *template.Template { return template.Must(template.ParseFS(files, "pages/shell.html")) })
+var shellTemplates = locale.NewTemplates("shell.html", func(t *template.Template) (*template.Template, error) {
+	return t.ParseFS(files, "pages/shell.html")
+})
 
 // The app in dashboard/ draws every one of these paths, and asks the API for all that it shows.
 func (s *Site) routeDashboard() {
@@ -53,7 +55,7 @@ func (s *Site) routeDashboard() {
 func (s *Site) dashboard(w http.ResponseWriter, r *http.Request, p *signin.Person) {
 	own, err := account.Find(r.Context(), s.SignIn.Keys.Accounts, p.AccountID)
 	if err != nil {
-		s.refuse(w, err)
+		s.refuse(w, r, err)
 		return
 	}
 	s.showApp(w, r, "app.js", boot{
@@ -65,10 +67,6 @@ func (s *Site) dashboard(w http.ResponseWriter, r *http.Request, p *signin.Perso
 // showApp answers with the empty page in which a script of the bundle starts.
 func (s *Site) showApp(w http.ResponseWriter, r *http.Request, script string, b boot) {
 	b.Base, b.BaseURL, b.Demo = s.basePath, s.SignIn.BaseURL, s.Demo
-	page := shell{Boot: b, Script: script}
-	if theme, err := r.Cookie("jaunt_theme"); err == nil {
-		page.Theme = theme.Value
-	}
-	setPageHeaders(w, appPolicy)
-	_ = shellTemplate().Execute(w, page) // It fails only when the client is gone.
+	setPageHeaders(w, r, appPolicy)
+	_ = shellTemplates[locale.From(r.Context())]().Execute(w, shell{Boot: b, Script: script, Theme: themeOf(r)}) // It fails only when the client is gone.
 }

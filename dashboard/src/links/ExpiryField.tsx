@@ -1,7 +1,7 @@
 import { boot } from "../boot";
 import { t } from "../language";
 import { Field, Select } from "../ui/form";
-import { formatMoment } from "../ui/format";
+import { formatDate, formatMoment } from "../ui/format";
 import type { Draft } from "./draft";
 import { day } from "./link";
 import { latestLocal, toLocal } from "./time";
@@ -43,7 +43,7 @@ export function ExpiryField({ value: { expiry, expiresAt, startsAt }, change, is
     expiry === "date"
       ? undefined
       : seconds > 0
-        ? t("Stops working {date}.", { date: formatMoment(from + seconds * 1000) })
+        ? t("Stops working {date}.", { date: (seconds > day ? formatDate : formatMoment)(from + seconds * 1000) })
         : t("Safe to print.");
   const choose = (chosen: string) =>
     change({ expiry: chosen, expiresAt: expiresAt || toLocal(new Date(Date.now() + 7 * day * 1000).toISOString()) });
