@@ -58,7 +58,7 @@ test("bulk actions can be undone", async ({ page, jaunt }) => {
   await expect(rowsOf(page)).toHaveCount(1);
   expect((await jaunt.visit("/a")).status).toBe(410);
   await inspect(page, "links-undo");
-  await undo();
+  await page.keyboard.press("Control+z");
   await expect(rowsOf(page)).toHaveCount(3);
   expect((await jaunt.visit("/a")).status).toBe(302);
 

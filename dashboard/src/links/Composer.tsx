@@ -79,7 +79,7 @@ export function Composer({ domains, expanded, onExpand, onMade, onQR, ...draftin
             <SlidersHorizontal /> {t("All options")} {set > 0 && <Badge tone="accent">{set}</Badge>}
           </Button>
         </div>
-        <Essentials {...drafting} domains={domains} />
+        <Essentials {...drafting} domains={domains} made={made?.link} />
       </Form>
       <div role="status">{made && <Made {...made} onQR={onQR} />}</div>
       {expanded && (

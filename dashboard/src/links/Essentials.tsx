@@ -16,10 +16,12 @@ interface EssentialsProps extends Drafting {
   domains: string[];
   /** The link that is being edited. */
   link?: Link;
+  /** The link that has just been made, whose QR code shows until the next is begun. */
+  made?: Link;
 }
 
 /** The short link with its availability and QR code, and the expiry. */
-export function Essentials({ draft, change, domains, link }: EssentialsProps) {
+export function Essentials({ draft, change, domains, link, made }: EssentialsProps) {
   const { id: space } = useHere();
   const typed = draft.code.trim();
   const own = link && [link.code, ...link.aliases].includes(typed);
@@ -43,6 +45,7 @@ export function Essentials({ draft, change, domains, link }: EssentialsProps) {
       </span>
     );
   };
+  const saved = own ? link : !typed && !draft.url ? made : undefined;
   const hosts = link ? [link.domain] : domains;
   return (
     <div class="link-essentials">
@@ -69,7 +72,7 @@ export function Essentials({ draft, change, domains, link }: EssentialsProps) {
         />
       </div>
       <ExpiryField value={draft} change={change} isNew={!link} />
-      <QRPreview shortURL={own ? link.short_url : answer?.available ? answer.short_url : undefined} unsaved={!own} />
+      <QRPreview shortURL={saved?.short_url ?? (answer?.available ? answer.short_url : undefined)} unsaved={!saved} />
     </div>
   );
 }

@@ -75,7 +75,7 @@ export function LinkRow({ link, recent, selected, onSelect, act, onQR, onDuplica
         <div class="row wrap link-marks">
           <Marks link={link} />
           {link.tags?.map((tag) => (
-            <a key={tag} class="badge accent link-tag" href={withQuery({ tag })}>
+            <a key={tag} class="badge plain link-tag" href={withQuery({ tag })}>
               <span class="clip">{tag}</span>
             </a>
           ))}

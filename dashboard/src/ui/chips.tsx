@@ -56,7 +56,7 @@ export function Chips({ values, onValues, options, suggestions, onTyping, placeh
         </span>
       ))}
       {options ? (
-        <select {...attributes} value="" onChange={(event) => add(event.currentTarget.value)}>
+        <select {...attributes} value="" onKeyDown={openFirst} onChange={(event) => add(event.currentTarget.value)}>
           <option value="">{t("Add…")}</option>
           {Object.entries(options).flatMap(([value, label]) =>
             values.includes(value) ? (
@@ -95,4 +95,14 @@ export function Chips({ values, onValues, options, suggestions, onTyping, placeh
       )}
     </div>,
   );
+}
+
+/** On a closed select, a letter or an arrow would add an entry at once. */
+function openFirst(event: KeyboardEvent) {
+  const select = event.currentTarget;
+  if (!(select instanceof HTMLSelectElement) || !("showPicker" in select) || event.ctrlKey || event.metaKey) return;
+  if (event.key.length === 1 || event.key.startsWith("Arrow")) {
+    event.preventDefault();
+    select.showPicker();
+  }
 }

@@ -2,6 +2,7 @@ import { X } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { refusalOf } from "../api/refusal";
 import { t } from "../language";
+import { isSpokenFor } from "./keys";
 
 interface Toast {
   text: string;
@@ -45,13 +46,20 @@ export function Toasts() {
     setShown(undefined);
     if (shown?.undo) void attempt(shown.undo);
   };
+  useEffect(() => {
+    // The button comes last in the order of Tab, after the whole list.
+    const press = (event: KeyboardEvent) =>
+      event.key === "z" && (event.ctrlKey || event.metaKey) && shown?.undo && !isSpokenFor(event) && undo();
+    addEventListener("keydown", press);
+    return () => removeEventListener("keydown", press);
+  });
   return (
     <div role="status">
       {shown && (
         <div ref={box} popover="manual" class={shown.failed ? "toast failed" : "toast"}>
           <span class="grow">{shown.text}</span>
           {shown.undo && (
-            <button class="small" onClick={undo}>
+            <button class="small" aria-keyshortcuts="Control+Z" onClick={undo}>
               {t("Undo")}
             </button>
           )}
