@@ -47,8 +47,9 @@ func (s *Store) selectByAge(spaceID int64, by link.Index) *linkSelection {
 		through("link_endings")
 		q.where("t.expires_at > ? AND t.expires_at <= ? AND t.last_at >= ?", now, now+span, now-span)
 	case !by.ExpiredAt.IsZero():
-		q.from += s.usingIndex("links_by_expiry")
-		q.where("l.space_id = ? AND l.expires_at <> 0 AND l.expires_at <= ?", spaceID, toMicros(by.ExpiredAt))
+		// Without the join, MySQL would read each whole link before it looks at the expiry in the index.
+		q.from, q.order, q.id = "links t"+s.usingIndex("links_by_expiry")+" JOIN links l ON l.id = t.id", "t.created_at", "t.id"
+		q.where("t.space_id = ? AND t.expires_at <> 0 AND t.expires_at <= ?", spaceID, toMicros(by.ExpiredAt))
 	default:
 		q.from += s.usingIndex("links_by_age")
 		q.where("l.space_id = ?", spaceID)

@@ -15,8 +15,10 @@ import (
 )
 
 // Every statement has an index, and a prepared one must not keep a scan that was planned while its table was small.
+// Every join looks up a few rows by their key, where a merge or a hash would read the whole table.
 // A node that hangs in a transaction must not keep its locks, and a commit must be on disk when it is answered.
 const postgresSession = `SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan;
+SET enable_mergejoin = off; SET enable_hashjoin = off;
 SET default_transaction_isolation = 'read committed'; SET idle_in_transaction_session_timeout = '30s';
 SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`
 
