@@ -1,0 +1,60 @@
+import { useState } from "preact/hooks";
+import { type Schema, api, sure } from "../api/client";
+import { t } from "../language";
+import { Dialog } from "../ui/dialog";
+import { Actions, Field, Form, Select, TextArea } from "../ui/form";
+import { toast } from "../ui/toast";
+import { paramsOf } from "./DomainSteps";
+
+type Page = Schema<"DomainPage"> | null;
+
+export const pageNames = [
+  ["root", t("Home page")],
+  ["not_found", t("Unknown link")],
+  ["expired", t("Expired link")],
+] as const;
+
+const ways = { standard: t("Jaunt's own page"), redirect: t("Redirect"), message: t("Your own message") };
+
+export const describePage = (page: Page) => (page ? page.url || page.title || ways.message : ways.standard);
+
+export function DomainPages({ domain, onSaved, onClose }: { domain: Schema<"Domain">; onSaved: () => void; onClose: () => void }) {
+  const save = async (value: (name: string) => string) => {
+    const read = (name: string): Page => {
+      if (value(name) === "standard") return null;
+      return value(name) === "redirect" ? { url: value(`${name}.url`) } : { title: value(`${name}.title`), text: value(`${name}.text`) };
+    };
+    const body = { root: read("root"), not_found: read("not_found"), expired: read("expired") };
+    await sure(api.PATCH("/domains/{host}", { params: paramsOf(domain), body }));
+    onClose();
+    onSaved();
+    toast(t("Saved"));
+  };
+  return (
+    <Dialog title={t("Pages of {name}", { name: domain.host })} onClose={onClose}>
+      <Form onSubmit={save}>
+        <p class="soft">{t("What visitors get when there is no link to follow.")}</p>
+        {pageNames.map(([name, label]) => (
+          <PageFields key={name} name={name} label={label} page={domain[name]} />
+        ))}
+        <Actions label={t("Save")} onCancel={onClose} />
+      </Form>
+    </Dialog>
+  );
+}
+
+function PageFields({ name, label, page }: { name: string; label: string; page: Page }) {
+  const [way, setWay] = useState(page ? (page.url ? "redirect" : "message") : "standard");
+  return (
+    <fieldset class="stack tight" aria-label={label}>
+      <Select label={label} name={name} value={way} onValue={setWay} options={ways} />
+      {way === "redirect" && <Field bare label={t("URL")} name={`${name}.url`} initial={page?.url} required inputMode="url" placeholder="https://example.com/" />}
+      {way === "message" && (
+        <>
+          <Field label={t("Title")} name={`${name}.title`} initial={page?.title} required />
+          <TextArea label={t("Text")} name={`${name}.text`} initial={page?.text} rows={2} />
+        </>
+      )}
+    </fieldset>
+  );
+}
