@@ -37,10 +37,22 @@ export function AccountPage() {
     <div class="stack account-page">
       <Heading title={t("Your account")} text={t("Account {id}", { id: String(boot.account) })} />
       <Form class="card" onSubmit={rename}>
-        <Field label={t("Username")} name="username" initial={boot.username} required autocapitalize="none" autocomplete="username" hint={t("You sign in with it, and the members of your spaces see it.")} />
+        <Field
+          label={t("Username")}
+          name="username"
+          initial={boot.username}
+          required
+          autocapitalize="none"
+          autocomplete="username"
+          hint={t("You sign in with it, and the members of your spaces see it.")}
+        />
         <Actions label={t("Save")} />
       </Form>
-      <Card title={t("Sign-in and security")} text={t("Your password, email address, second step and signed-in browsers.")} actions={security} />
+      <Card
+        title={t("Sign-in and security")}
+        text={t("Your password, email address, second step and signed-in browsers.")}
+        actions={security}
+      />
       <Keys kind="account" />
       <Usage holder="account" id={boot.account} />
       {boot.account !== firstAdministrator && (

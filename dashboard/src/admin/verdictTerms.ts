@@ -8,7 +8,11 @@ export const reasonNames: Record<string, string> = {
   other: t("Something else"),
 };
 
-export const causeNames: Record<string, string> = { reported: t("Reported"), held: t("Held for approval"), edited: t("Destination changed") };
+export const causeNames: Record<string, string> = {
+  reported: t("Reported"),
+  held: t("Held for approval"),
+  edited: t("Destination changed"),
+};
 
 export const verdictNames: Record<string, string> = {
   allow: t("Link allowed"),

@@ -37,17 +37,27 @@ export function AuditLog({ space }: { space?: string }) {
   const { query, withQuery } = useRoute();
   const { kind, actor, from, to } = query;
   const log = usePages(
-    (cursor) => sure(api.GET("/audit", { params: { query: { space, kind, actor: actor ? Number(actor) : undefined, from, to, tz: timeZone, limit: 50, cursor } } })),
+    (cursor) =>
+      sure(
+        api.GET("/audit", {
+          params: { query: { space, kind, actor: actor ? Number(actor) : undefined, from, to, tz: timeZone, limit: 50, cursor } },
+        }),
+      ),
     [space, kind, actor, from, to],
   );
   const accounts = useAccounts(space);
   const spaceName = useSpaceNames(!space);
-  const filter = (name: string) => ({ value: query[name] ?? "", onValue: (value: string) => navigate(withQuery({ [name]: value }), { replace: true }) });
+  const filter = (name: string) => ({
+    value: query[name] ?? "",
+    onValue: (value: string) => navigate(withQuery({ [name]: value }), { replace: true }),
+  });
   // Those who have left are in the log too.
   const actorIDs = new Set([0, Number(actor) || 0, ...accounts.ids, ...(log.data ?? []).map((entry) => entry.actor ?? 0)]);
   const actors: [string, string][] = [["", t("Anyone")], ...[...actorIDs].map((id): [string, string] => [String(id), accounts.nameOf(id)])];
   const download = (format: string, label: string) => {
-    const given = Object.entries({ format, space, kind, actor, from, to, tz: timeZone }).flatMap(([name, value]) => (value ? [[name, value]] : []));
+    const given = Object.entries({ format, space, kind, actor, from, to, tz: timeZone }).flatMap(([name, value]) =>
+      value ? [[name, value]] : [],
+    );
     return (
       <a href={`${apiRoot}/audit/export?${new URLSearchParams(given)}`} download={`audit.${format}`}>
         {label}
@@ -66,7 +76,8 @@ export function AuditLog({ space }: { space?: string }) {
       {download("jsonl", "JSON Lines")}
     </Menu>
   );
-  const details = (entry: Schema<"AuditEntry">) => [!space && entry.space && spaceName(entry.space), entry.fields?.join(", ")].filter(Boolean).join(" · ");
+  const details = (entry: Schema<"AuditEntry">) =>
+    [!space && entry.space && spaceName(entry.space), entry.fields?.join(", ")].filter(Boolean).join(" · ");
   return (
     <Card title={t("Audit log")} text={t("Who changed what, and when.")} actions={exports}>
       <div class="filter-row">

@@ -25,7 +25,10 @@ export function Deliveries({ hook, readOnly, onClose }: { hook: Webhook; readOnl
   const { id } = hook;
   const [status, setStatus] = useState("");
   const log = usePages(
-    (cursor) => sure(api.GET("/webhooks/{id}/deliveries", { params: { path: { id }, query: { status: status || undefined, limit: pageSize, cursor } } })),
+    (cursor) =>
+      sure(
+        api.GET("/webhooks/{id}/deliveries", { params: { path: { id }, query: { status: status || undefined, limit: pageSize, cursor } } }),
+      ),
     [id, status],
   );
   const active = hook.status === "active";
@@ -79,7 +82,8 @@ function Attempts({ delivery }: { delivery: Delivery }) {
     <ul class="plain-list">
       {delivery.attempts?.map(({ at, status, error, duration_ms }) => (
         <li key={at}>
-          <span class="soft">{formatMoment(at)}</span> {error ?? t("Answered {status} in {duration} ms", { status: status ?? 0, duration: duration_ms })}
+          <span class="soft">{formatMoment(at)}</span>{" "}
+          {error ?? t("Answered {status} in {duration} ms", { status: status ?? 0, duration: duration_ms })}
         </li>
       ))}
       {delivery.next_attempt_at && <li class="soft">{t("Next attempt: {time}", { time: formatMoment(delivery.next_attempt_at) })}</li>}

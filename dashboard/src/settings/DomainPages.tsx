@@ -48,7 +48,9 @@ function PageFields({ name, label, page }: { name: string; label: string; page: 
   return (
     <fieldset class="stack tight" aria-label={label}>
       <Select label={label} name={name} value={way} onValue={setWay} options={ways} />
-      {way === "redirect" && <Field bare label={t("URL")} name={`${name}.url`} initial={page?.url} required inputMode="url" placeholder="https://example.com/" />}
+      {way === "redirect" && (
+        <Field bare label={t("URL")} name={`${name}.url`} initial={page?.url} required inputMode="url" placeholder="https://example.com/" />
+      )}
       {way === "message" && (
         <>
           <Field label={t("Title")} name={`${name}.title`} initial={page?.title} required />

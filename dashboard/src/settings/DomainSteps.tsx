@@ -44,7 +44,9 @@ export function PointingRecord({ host }: { host: string }) {
     <div class="stack tight">
       <p>{t("Point the domain at this server, with this record at your DNS provider.")}</p>
       <DNSRecord type={type} name={host} value={server.replace(/[[\]]/g, "")} />
-      {type === "CNAME" && <small>{t("A bare domain such as example.com cannot have a CNAME. Give it an A record with this server's address.")}</small>}
+      {type === "CNAME" && (
+        <small>{t("A bare domain such as example.com cannot have a CNAME. Give it an A record with this server's address.")}</small>
+      )}
     </div>
   );
 }
@@ -58,8 +60,17 @@ export function DomainSteps({ domain, onProved }: { domain: Domain; onProved: ()
   };
   const askApproval = () =>
     open((close) => (
-      <Confirm title={t("Approve {name}?", { name: domain.host })} action={t("Approve")} onConfirm={() => prove("approval")} onClose={close}>
-        <p>{t("The space gets the domain without proving that it controls it. Links of the default domain that were handed out under this name stop working there.")}</p>
+      <Confirm
+        title={t("Approve {name}?", { name: domain.host })}
+        action={t("Approve")}
+        onConfirm={() => prove("approval")}
+        onClose={close}
+      >
+        <p>
+          {t(
+            "The space gets the domain without proving that it controls it. Links of the default domain that were handed out under this name stop working there.",
+          )}
+        </p>
       </Confirm>
     ));
   return (

@@ -36,7 +36,16 @@ export function Domains({ space, readOnly }: { space?: string; readOnly?: boolea
       return (
         <Dialog title={t("Add a domain")} onClose={close}>
           <Form onSubmit={claim}>
-            <Field label={t("Domain")} name="host" required autofocus autocapitalize="none" inputMode="url" placeholder="go.example.com" hint={t("Use a name that serves nothing else. You will need to change its DNS records.")} />
+            <Field
+              label={t("Domain")}
+              name="host"
+              required
+              autofocus
+              autocapitalize="none"
+              inputMode="url"
+              placeholder="go.example.com"
+              hint={t("Use a name that serves nothing else. You will need to change its DNS records.")}
+            />
             <Actions label={t("Add")} onCancel={close} />
           </Form>
         </Dialog>
@@ -80,7 +89,13 @@ function DomainRow({ domain, holder, editable, onChange }: { domain: Domain; hol
   };
   const askRemoval = () =>
     open((close) => (
-      <Confirm title={t("Remove {name}?", { name: host })} action={t("Remove")} word={active ? host : undefined} onConfirm={remove} onClose={close}>
+      <Confirm
+        title={t("Remove {name}?", { name: host })}
+        action={t("Remove")}
+        word={active ? host : undefined}
+        onConfirm={remove}
+        onClose={close}
+      >
         <p>
           {active
             ? t("Its links go on working, but no new ones can be made on it. Its pages and files are lost, and any space may claim it.")
@@ -100,12 +115,20 @@ function DomainRow({ domain, holder, editable, onChange }: { domain: Domain; hol
         <div class="row wrap grow">
           <Globe class="soft" />
           <h3>{host}</h3>
-          {domain.space ? <StateBadge of={states} state={status} /> : <Badge>{domain.default ? t("Default") : t("Shared by all spaces")}</Badge>}
+          {domain.space ? (
+            <StateBadge of={states} state={status} />
+          ) : (
+            <Badge>{domain.default ? t("Default") : t("Shared by all spaces")}</Badge>
+          )}
           {holder && <span class="soft">{holder}</span>}
         </div>
         {editable && (
           <RowMenu name={host}>
-            {active && <button onClick={() => open((close) => <DomainPages domain={domain} onSaved={onChange} onClose={close} />)}>{t("Edit its pages")}</button>}
+            {active && (
+              <button onClick={() => open((close) => <DomainPages domain={domain} onSaved={onChange} onClose={close} />)}>
+                {t("Edit its pages")}
+              </button>
+            )}
             {active && !domain.default && <button onClick={showRecord}>{t("DNS record")}</button>}
             {!domain.default && (
               <button class="danger" onClick={askRemoval}>

@@ -46,7 +46,15 @@ function Identity() {
     <Card title={t("General")} text={!canManage && t("Only the space's owners can change these.")}>
       <Form onSubmit={save}>
         <Field label={t("Name")} name="name" initial={space.name} disabled={!canManage} />
-        <Field label={t("Handle")} name="handle" initial={space.handle} disabled={!canManage} required autocapitalize="none" hint={canManage && warning} />
+        <Field
+          label={t("Handle")}
+          name="handle"
+          initial={space.handle}
+          disabled={!canManage}
+          required
+          autocapitalize="none"
+          hint={canManage && warning}
+        />
         <TextArea label={t("Description")} name="description" initial={space.description} disabled={!canManage} />
         {canManage && <Actions label={t("Save")} />}
       </Form>

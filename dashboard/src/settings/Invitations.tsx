@@ -54,7 +54,8 @@ export function Invitations({ space }: { space?: string }) {
       kind: "lead",
       cell: (one) => (
         <>
-          <strong>{one.email || t("Whoever has the link")}</strong> {!one.admits && <Badge tone="warning">{t("Existing accounts only")}</Badge>}
+          <strong>{one.email || t("Whoever has the link")}</strong>{" "}
+          {!one.admits && <Badge tone="warning">{t("Existing accounts only")}</Badge>}
           <small class="second-line">{t("Made by {name}", { name: nameOf(one.creator) })}</small>
         </>
       ),
@@ -100,7 +101,15 @@ function Invite({ space, onMade, onClose }: { space?: string; onMade: (made: Inv
         {!boot.admin && boot.registration === "closed" && noNewcomers}
         {!space && <p>{t("They choose a username and a password, and get a space of their own.")}</p>}
         {boot.mail ? (
-          <Field label={t("Email address")} name="email" type="email" autofocus value={typed} onValue={setTyped} hint={t("Leave it empty to get a link that you send yourself.")} />
+          <Field
+            label={t("Email address")}
+            name="email"
+            type="email"
+            autofocus
+            value={typed}
+            onValue={setTyped}
+            hint={t("Leave it empty to get a link that you send yourself.")}
+          />
         ) : (
           <p class="soft">{t("This server sends no mail, so you get a link to send yourself.")}</p>
         )}

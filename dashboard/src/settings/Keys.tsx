@@ -19,7 +19,11 @@ import { type Role, RoleSelect } from "./roles";
 type Key = Schema<"Key">;
 type Kind = NonNullable<Schema<"NewKey">["kind"]>;
 
-const states: States = { revoked: ["plain", t("Revoked")], expired: ["plain", t("Expired")], orphaned: ["warning", t("Its holder lost access")] };
+const states: States = {
+  revoked: ["plain", t("Revoked")],
+  expired: ["plain", t("Expired")],
+  orphaned: ["warning", t("Its holder lost access")],
+};
 
 const purposes: Record<Kind, string> = {
   space: t("A key lets a program act in this space. It stops working if the person who made it leaves."),
@@ -65,7 +69,9 @@ export function Keys({ kind, space, canCreate = true }: { kind: Kind; space?: st
   const reach = (key: Key) => {
     if (key.kind === "account") return t("Personal key");
     if (key.kind === "space") return [!space && key.space && spaceName(key.space), roleNames[key.role ?? ""]].filter(Boolean).join(" · ");
-    return [t("Service key"), ...(key.sequences ?? []), ...(key.namespaces ?? []), key.space_service && t("Space service")].filter(Boolean).join(" · ");
+    return [t("Service key"), ...(key.sequences ?? []), ...(key.namespaces ?? []), key.space_service && t("Space service")]
+      .filter(Boolean)
+      .join(" · ");
   };
   const columns: Column<Key>[] = [
     {
@@ -99,7 +105,13 @@ export function Keys({ kind, space, canCreate = true }: { kind: Kind; space?: st
   return (
     <Card title={t("API keys")} text={purposes[kind]} actions={create}>
       <Await of={keys} empty={<Empty icon={KeyRound} title={t("No keys yet")} />}>
-        {(rows) => <Table rows={rows.toSorted((a, b) => Number(!!a.revoked_at) - Number(!!b.revoked_at))} columns={columns} keyOf={(key) => key.id} />}
+        {(rows) => (
+          <Table
+            rows={rows.toSorted((a, b) => Number(!!a.revoked_at) - Number(!!b.revoked_at))}
+            columns={columns}
+            keyOf={(key) => key.id}
+          />
+        )}
       </Await>
       {dialog}
     </Card>
@@ -113,7 +125,10 @@ const lifetimes: [string, string][] = [
 
 function NewKey({ kind, space, onMade, onClose }: { kind: Kind; space?: string; onMade: (key: Key) => void; onClose: () => void }) {
   const create = async (value: (name: string) => string) => {
-    const list = (name: string) => value(name).split(/[\s,]+/).filter(Boolean);
+    const list = (name: string) =>
+      value(name)
+        .split(/[\s,]+/)
+        .filter(Boolean);
     const days = Number(value("expires_at"));
     const scope = {
       space: { space, role: value("role") as Role },
@@ -126,13 +141,24 @@ function NewKey({ kind, space, onMade, onClose }: { kind: Kind; space?: string; 
   return (
     <Dialog title={t("New key")} onClose={onClose}>
       <Form onSubmit={create}>
-        <Field label={t("Name")} name="name" required autofocus autocomplete="off" hint={t("What it is for, so that you know later what revoking it would stop.")} />
+        <Field
+          label={t("Name")}
+          name="name"
+          required
+          autofocus
+          autocomplete="off"
+          hint={t("What it is for, so that you know later what revoking it would stop.")}
+        />
         {kind === "space" && <RoleSelect />}
         {kind === "service" && (
           <>
             <Field label={t("Sequences")} name="sequences" placeholder="orders, shop.*" autocapitalize="none" />
             <Field label={t("Namespaces")} name="namespaces" autocapitalize="none" />
-            <Checkbox label={t("Space service")} name="space_service" hint={t("Looks up all spaces and accounts, and manages those that such keys make.")} />
+            <Checkbox
+              label={t("Space service")}
+              name="space_service"
+              hint={t("Looks up all spaces and accounts, and manages those that such keys make.")}
+            />
           </>
         )}
         <Select label={t("Expires")} name="expires_at" options={lifetimes} />

@@ -21,7 +21,10 @@ const nameOf = (member: Member) => accountName(member.account, member.username);
 
 export function Members() {
   const { id, space, canManage, reload } = useHere();
-  const members = usePages((cursor) => sure(api.GET("/spaces/{id}/members", { params: { path: { id }, query: { limit: 100, cursor } } })), [id]);
+  const members = usePages(
+    (cursor) => sure(api.GET("/spaces/{id}/members", { params: { path: { id }, query: { limit: 100, cursor } } })),
+    [id],
+  );
   const [dialog, open] = useDialog();
   const changed = () => {
     members.reload();

@@ -36,9 +36,14 @@ export function Usage({ holder, id, title = t("Usage") }: Holder & { title?: str
   const [dialog, open] = useDialog();
   const { data } = quotas;
   const edit = boot.admin && data && (
-    <button onClick={() => open((close) => <Limits quotas={data} onSaved={quotas.reload} onClose={close} />)}>{t("Change the limits")}</button>
+    <button onClick={() => open((close) => <Limits quotas={data} onSaved={quotas.reload} onClose={close} />)}>
+      {t("Change the limits")}
+    </button>
   );
-  const text = holder === "space" ? t("Counted for the whole space. Administrators set the limits.") : t("Counted for the account, across its spaces. Administrators set the limits.");
+  const text =
+    holder === "space"
+      ? t("Counted for the whole space. Administrators set the limits.")
+      : t("Counted for the account, across its spaces. Administrators set the limits.");
   return (
     <Card title={title} text={text} actions={edit}>
       <Await of={quotas}>
@@ -73,7 +78,11 @@ function Meter({ label, quota: { used, limit, overridden, resets_at } }: { label
           <div style={{ width: `${share * 100}%` }} />
         </div>
       )}
-      {used === null ? <small>{t("Counted only while there is a limit.")}</small> : resets_at && <small>{t("Starts again {when}.", { when: formatDistance(resets_at) })}</small>}
+      {used === null ? (
+        <small>{t("Counted only while there is a limit.")}</small>
+      ) : (
+        resets_at && <small>{t("Starts again {when}.", { when: formatDistance(resets_at) })}</small>
+      )}
     </li>
   );
 }
@@ -104,7 +113,17 @@ function Limit({ name, label, quota }: { name: string; label: string; quota: Quo
   return (
     <div class="filter-row">
       <Select label={label} name={name} value={way} onValue={setWay} options={options} />
-      {way === "own" && <Field bare label={t("Limit of {name}", { name: label })} name={`${name}.limit`} type="number" min={0} required initial={String(quota.limit ?? "")} />}
+      {way === "own" && (
+        <Field
+          bare
+          label={t("Limit of {name}", { name: label })}
+          name={`${name}.limit`}
+          type="number"
+          min={0}
+          required
+          initial={String(quota.limit ?? "")}
+        />
+      )}
     </div>
   );
 }

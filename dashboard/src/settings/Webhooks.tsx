@@ -37,7 +37,9 @@ export function Webhooks({ space, readOnly }: { space?: string; readOnly?: boole
       {t("New webhook")}
     </button>
   );
-  const purpose = space ? t("Jaunt posts this space's events to your URL as they happen.") : t("Every webhook on this server. One made here hears of all spaces.");
+  const purpose = space
+    ? t("Jaunt posts this space's events to your URL as they happen.")
+    : t("Every webhook on this server. One made here hears of all spaces.");
   return (
     <Card title={t("Webhooks")} text={purpose} actions={create}>
       <Await of={hooks} empty={<Empty icon={WebhookIcon} title={t("No webhooks yet")} />}>
@@ -55,7 +57,9 @@ export function Webhooks({ space, readOnly }: { space?: string; readOnly?: boole
                 {hook.description && <p class="soft">{hook.description}</p>}
                 <div class="row wrap">
                   {!space && <Badge tone="accent">{hook.space ? spaceName(hook.space) : t("All spaces")}</Badge>}
-                  {hook.events?.map((event) => <Badge key={event}>{event}</Badge>)}
+                  {hook.events?.map((event) => (
+                    <Badge key={event}>{event}</Badge>
+                  ))}
                 </div>
                 <Condition hook={hook} />
               </li>
@@ -72,7 +76,8 @@ function Condition({ hook }: { hook: Webhook }) {
   const troubles = [
     hook.status === "disabled" && t("The receiver is gone or kept failing. No new events are gathered until you resume the webhook."),
     hook.failing_since && t("Calls have been failing since {time}.", { time: formatMoment(hook.failing_since) }),
-    hook.dropped > 0 && plural(hook.dropped, "{count} event was dropped for lack of room.", "{count} events were dropped for lack of room."),
+    hook.dropped > 0 &&
+      plural(hook.dropped, "{count} event was dropped for lack of room.", "{count} events were dropped for lack of room."),
   ].filter(Boolean);
   return (
     <>
@@ -89,7 +94,17 @@ const graces: [string, string][] = [
   ["0", t("Not at all, because it has leaked")],
 ];
 
-function Controls({ hook, readOnly, open, onChange }: { hook: Webhook; readOnly?: boolean; open: Open; onChange: (hook?: Webhook) => void }) {
+function Controls({
+  hook,
+  readOnly,
+  open,
+  onChange,
+}: {
+  hook: Webhook;
+  readOnly?: boolean;
+  open: Open;
+  onChange: (hook?: Webhook) => void;
+}) {
   const params = { path: { id: hook.id } };
   const paused = hook.status !== "active";
   const showLog = () =>
@@ -106,7 +121,12 @@ function Controls({ hook, readOnly, open, onChange }: { hook: Webhook; readOnly?
     open((close) => (
       <Dialog title={t("Replace the secret")} onClose={close}>
         <Form onSubmit={rotate}>
-          <Select label={t("Keep the old one working")} name="grace_seconds" options={graces} hint={t("Meanwhile both secrets sign, so the receiver can change over at any moment.")} />
+          <Select
+            label={t("Keep the old one working")}
+            name="grace_seconds"
+            options={graces}
+            hint={t("Meanwhile both secrets sign, so the receiver can change over at any moment.")}
+          />
           <Actions label={t("Replace the secret")} onCancel={close} />
         </Form>
       </Dialog>

@@ -44,7 +44,9 @@ export async function askToDeleteAccount(open: Open, id: number, username: strin
       <p>{t("The account is erased. This cannot be undone.")}</p>
       <ul class="consequences">
         {loss.keys > 0 && <li>{plural(loss.keys, "Its API key stops working.", "Its {count} API keys stop working.")}</li>}
-        {loss.identities > 0 && <li>{plural(loss.identities, "Its connected login is removed.", "Its {count} connected logins are removed.")}</li>}
+        {loss.identities > 0 && (
+          <li>{plural(loss.identities, "Its connected login is removed.", "Its {count} connected logins are removed.")}</li>
+        )}
         <li>{t("Links that it made in spaces with another owner stay.")}</li>
         {loss.space_count > 0 && (
           <li>
