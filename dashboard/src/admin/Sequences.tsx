@@ -67,7 +67,7 @@ function NewSequence({ onMade, onClose }: { onMade: () => void; onClose: () => v
           required
           min={1}
           initial="1000"
-          hint={t("How many a node reserves at a time. A restart can skip up to that many.")}
+          hint={t("How many a node reserves at a time. A crash skips those that it holds.")}
         />
         <Actions label={t("Make the sequence")} onCancel={onClose} />
       </Form>
