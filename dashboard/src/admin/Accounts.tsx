@@ -91,6 +91,7 @@ function Controls({ account, bans, open, onChange }: { account: Account; bans: S
   const liftBan = async () => {
     for (const ban of bans) await undoVerdict(ban.id);
     onChange();
+    toast(t("The ban is lifted."));
   };
   const askToBan = () =>
     open((close) => <BanDialog name={name} ban={{ verdict: "ban_account", account: id }} onChange={onChange} onClose={close} />);

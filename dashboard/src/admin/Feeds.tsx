@@ -46,11 +46,17 @@ export function Feeds({ status, onAccepted }: { status: Loaded<Schema<"Blocklist
         facts={[
           [t("Entries"), formatNumber(feed.entries)],
           [t("Unreadable items"), formatNumber(feed.skipped)],
-          [t("List in use read"), feed.loaded_at ? <Ago at={feed.loaded_at} /> : "–"],
+          [t("Last good reading"), feed.loaded_at ? <Ago at={feed.loaded_at} /> : "–"],
           [t("Last tried"), feed.tried_at ? <Ago at={feed.tried_at} /> : "–"],
         ]}
       />
-      {feed.error && <Notice tone="warning">{feed.error}</Notice>}
+      {feed.error && (
+        <Notice tone="warning">
+          {feed.held === undefined
+            ? feed.error
+            : t("The last reading has {count} entries and may have been cut short, so it is not used.", { count: feed.held })}
+        </Notice>
+      )}
       {feed.held !== undefined && (
         <div class="actions">
           <button onClick={() => askToAccept(feed)}>{t("Accept the shorter list")}</button>

@@ -11,12 +11,12 @@ import { Feeds } from "./Feeds";
 
 type Status = Schema<"Status">;
 
-/** A sound server empties its journal every few seconds, so it seldom holds this much. */
+/** Less than this is an ordinary burst. */
 const largeBacklog = 64 << 20;
 
 function formatBytes(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return `${(bytes / 1024 ** power).toLocaleString(locale, { maximumFractionDigits: 1 })} ${["B", "KiB", "MiB", "GiB"][power]}`;
+  return `${(bytes / 1024 ** power).toLocaleString(locale, { maximumFractionDigits: 1 })}\u00a0${["B", "KiB", "MiB", "GiB"][power]}`;
 }
 
 function troublesOf({ clicks }: Status, { feeds }: Schema<"BlocklistStatus">): string[] {
@@ -31,19 +31,21 @@ function troublesOf({ clicks }: Status, { feeds }: Schema<"BlocklistStatus">): s
     clicks.backlog_bytes > largeBacklog &&
       t("{size} of clicks wait to be stored, so statistics are behind.", { size: formatBytes(clicks.backlog_bytes) }),
     ...(feeds ?? []).map(({ name, error }) => error && t("The blocklist feed {name} is not up to date.", { name })),
-  ].filter((trouble) => typeof trouble === "string" && trouble !== "") as string[];
+  ].flatMap((trouble) => trouble || []);
 }
 
 export function Health() {
-  const health = useLoad(() => Promise.all([sure(api.GET("/status")), sure(api.GET("/blocklist/status"))]), []);
+  const health = useLoad(() => sure(api.GET("/status")), []);
+  const lists = useLoad(() => sure(api.GET("/blocklist/status")), []);
   usePolling(health.reload, 10, true);
+  usePolling(lists.reload, 10, true);
   return (
     <Await of={health}>
-      {([status, blocklist]) => (
+      {(status) => (
         <>
-          <Summary troubles={troublesOf(status, blocklist)} version={status.version} />
+          {lists.data && <Summary troubles={troublesOf(status, lists.data)} version={status.version} />}
           <Figures status={status} />
-          <Feeds status={{ ...health, data: blocklist, update: health.reload }} onAccepted={health.reload} />
+          <Feeds status={lists} onAccepted={lists.reload} />
         </>
       )}
     </Await>
@@ -70,7 +72,7 @@ function Figures({ status: { clicks, cache, space_cache: spaces } }: { status: S
   const lookUps = cache.hits + cache.misses;
   const readiness = (warm: boolean) => (warm ? t("Ready") : t("Warming up"));
   return (
-    <>
+    <div class="stack health-figures">
       <Card title={t("Clicks")}>
         <Facts
           facts={[
@@ -100,6 +102,6 @@ function Figures({ status: { clicks, cache, space_cache: spaces } }: { status: S
           ]}
         />
       </Card>
-    </>
+    </div>
   );
 }

@@ -12,6 +12,7 @@ import { Ago } from "../ui/format";
 import { Badge, Card } from "../ui/layout";
 import { Await, Empty } from "../ui/states";
 import { type Column, Table } from "../ui/table";
+import { toast } from "../ui/toast";
 import { BanDialog, standingBans, undoVerdict } from "./bans";
 import { Search, findSpaces } from "./search";
 
@@ -23,6 +24,7 @@ async function liftBan(id: string) {
   const params = { path: { id } };
   if (isBanned(await sure(api.GET("/spaces/{id}", { params }))))
     await sure(api.PATCH("/spaces/{id}", { params, body: { remove_flags: ["banned"] } }));
+  toast(t("The ban is lifted."));
 }
 
 export function Spaces() {

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { type Page, type Schema, api, sure } from "../api/client";
 import { refusalOf } from "../api/refusal";
 import { t } from "../language";
@@ -8,21 +9,17 @@ import { Field, Form } from "../ui/form";
 /** Keeps what is sought in the address, as `q`. */
 export function Search({ label, action = t("Find"), children }: { label: string; action?: string; children?: ComponentChildren }) {
   const { query, withQuery } = useRoute();
-  const seek = (text: string) => navigate(withQuery({ q: text.trim() }));
+  const [text, setText] = useState(query.q ?? "");
+  useEffect(() => setText(query.q ?? ""), [query.q]);
+  const seek = (sought: string) => navigate(withQuery({ q: sought.trim() }));
+  const type = (typed: string) => {
+    setText(typed);
+    if (!typed && query.q) seek("");
+  };
   return (
     <Form class="filter-row" onSubmit={(value) => seek(value("q"))}>
       {children}
-      <Field
-        bare
-        class="grow"
-        type="search"
-        label={label}
-        placeholder={label}
-        name="q"
-        initial={query.q}
-        autocapitalize="none"
-        onValue={(text) => !text && query.q && seek("")}
-      />
+      <Field bare class="grow" type="search" label={label} placeholder={label} name="q" value={text} autocapitalize="none" onValue={type} />
       <button type="submit">{action}</button>
     </Form>
   );

@@ -25,7 +25,11 @@ export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, inputs: In
     return () => run.abort();
     // eslint-disable-next-line react-hooks/exhaustive-deps -- The rule checks the caller's list.
   }, [...inputs, round]);
-  const reload = useCallback(() => setRound((n) => n + 1), []);
+  const reload = useCallback(() => {
+    // It is busy from now on, so that the next drawing does not act on the old answer.
+    setState((before) => ({ data: before.data, busy: true }));
+    setRound((n) => n + 1);
+  }, []);
   const update = useCallback((change: (data: T) => T) => setState((s) => (s.data === undefined ? s : { ...s, data: change(s.data) })), []);
   return { ...state, reload, update };
 }

@@ -21,8 +21,9 @@ export const describePage = (page: Page) => (page ? page.url || page.title || wa
 export function DomainPages({ domain, onSaved, onClose }: { domain: Schema<"Domain">; onSaved: () => void; onClose: () => void }) {
   const save = async (value: (name: string) => string) => {
     const read = (name: string): Page => {
-      if (value(name) === "standard") return null;
-      return value(name) === "redirect" ? { url: value(`${name}.url`) } : { title: value(`${name}.title`), text: value(`${name}.text`) };
+      const way = value(`${name}.way`);
+      if (way === "standard") return null;
+      return way === "redirect" ? { url: value(name) } : { title: value(name), text: value(`${name}.text`) };
     };
     const body = { root: read("root"), not_found: read("not_found"), expired: read("expired") };
     await sure(api.PATCH("/domains/{host}", { params: paramsOf(domain), body }));
@@ -43,17 +44,18 @@ export function DomainPages({ domain, onSaved, onClose }: { domain: Schema<"Doma
   );
 }
 
+/** A refusal names only the page, so its URL or its title has that name. */
 function PageFields({ name, label, page }: { name: string; label: string; page: Page }) {
   const [way, setWay] = useState(page ? (page.url ? "redirect" : "message") : "standard");
   return (
     <fieldset class="stack tight" aria-label={label}>
-      <Select label={label} name={name} value={way} onValue={setWay} options={ways} />
+      <Select label={label} name={`${name}.way`} value={way} onValue={setWay} options={ways} />
       {way === "redirect" && (
-        <Field bare label={t("URL")} name={`${name}.url`} initial={page?.url} required inputMode="url" placeholder="https://example.com/" />
+        <Field bare label={t("URL")} name={name} initial={page?.url} required inputMode="url" placeholder="https://example.com/" />
       )}
       {way === "message" && (
         <>
-          <Field label={t("Title")} name={`${name}.title`} initial={page?.title} required />
+          <Field label={t("Title")} name={name} initial={page?.title} required />
           <TextArea label={t("Text")} name={`${name}.text`} initial={page?.text} rows={2} />
         </>
       )}

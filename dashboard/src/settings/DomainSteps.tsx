@@ -86,17 +86,19 @@ export function DomainSteps({ domain, onProved }: { domain: Domain; onProved: ()
           </div>
         </li>
         <li>
-          <Form class="stack tight" onSubmit={() => prove("dns")}>
+          <div class="stack tight">
             <p>{t("New records can take some minutes to appear. An administrator can also approve the domain.")}</p>
-            <div class="row wrap">
-              <Submit>{t("Check the proof")}</Submit>
-              {boot.admin && (
-                <button type="button" onClick={askApproval}>
-                  {t("Approve without proof")}
-                </button>
-              )}
-            </div>
-          </Form>
+            <Form class="stack tight" onSubmit={() => prove("dns")}>
+              <div class="row wrap">
+                <Submit>{t("Check the proof")}</Submit>
+                {boot.admin && (
+                  <button type="button" onClick={askApproval}>
+                    {t("Approve without proof")}
+                  </button>
+                )}
+              </div>
+            </Form>
+          </div>
         </li>
       </ol>
       {dialog}

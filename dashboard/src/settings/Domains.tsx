@@ -1,4 +1,3 @@
-import { Globe } from "lucide-preact";
 import { type Schema, api, sure } from "../api/client";
 import { usePages } from "../api/load";
 import { boot } from "../boot";
@@ -113,7 +112,6 @@ function DomainRow({ domain, holder, editable, onChange }: { domain: Domain; hol
     <li class="stack">
       <div class="row">
         <div class="row wrap grow">
-          <Globe class="soft" />
           <h3>{host}</h3>
           {domain.space ? (
             <StateBadge of={states} state={status} />

@@ -31,6 +31,9 @@ const purposes: Record<Kind, string> = {
   service: t("Every key on this server. One made here is a service key, which reaches sequences, namespaces or spaces, but never links."),
 };
 
+/** It comes from the server's settings, and cannot be revoked. */
+const configuredKey = 1;
+
 const nameOf = (key: Key) => key.name || t("Key {id}", { id: String(key.id) });
 
 /** Makes keys of one kind. It lists those of the space, of the viewer, or for "service" of everyone. */
@@ -90,7 +93,8 @@ export function Keys({ kind, space, canCreate = true }: { kind: Kind; space?: st
       title: t("Actions"),
       kind: "controls",
       cell: (key) =>
-        !key.revoked_at && (
+        !key.revoked_at &&
+        key.id !== configuredKey && (
           <button class="small" onClick={() => askToRevoke(key)}>
             {t("Revoke")}
           </button>

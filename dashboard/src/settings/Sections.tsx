@@ -24,7 +24,7 @@ export function Sections({ title, sections, current = sections[0]?.name, at }: S
   return (
     <>
       <Heading title={title} />
-      <div class="with-side">
+      <div class="with-side side-sections">
         <Tabs side label={title} tabs={sections.map((section) => ({ ...section, href: at(section.name), current: section === shown }))} />
         <div key={shown.name} class="stack">
           {shown.content}
