@@ -54,7 +54,7 @@ test("a link that nobody reported is judged, but never by a destination that was
   await seek(page, "Judge any short link", link.short_url);
   const item = page.getByRole("article");
   await expect(item).toContainText("https://example.com/");
-  await jaunt.api(`PATCH /links/sale?space=${space.id}`, { url: "https://swapped.example/" });
+  await jaunt.api("PATCH /links/sale", { url: "https://swapped.example/" });
   provoked.push(409);
   await press(item, "Allow");
   await expect(item).toContainText("https://swapped.example/");
@@ -150,6 +150,30 @@ test("quotas, sequences and service keys are set", async ({ page, jaunt }) => {
   await submit(page, "Make the key");
   expect(await (await callWith(jaunt, await takeSecret(page), "/sequences/orders")).json()).toMatchObject({ start: 5000 });
   await inspect(page, "all-keys");
+});
+
+test("any space's domain is approved, the default domain gets a page, and a webhook hears of all spaces", async ({ page, jaunt }) => {
+  const { space } = await addOwner(jaunt, "owner", "shop");
+  await jaunt.api("POST /domains", { host: "go.example.com", space: space.id });
+  await jaunt.signIn(page, "admin/domains");
+  await press(page, "Approve without proof");
+  await submit(page, "Approve");
+  expect(await jaunt.api("GET /domains/go.example.com")).toMatchObject({ status: "active", space: space.id });
+  await choose(page, "127.0.0.1", "Edit its pages");
+  await page.getByRole("combobox", { name: "Unknown link" }).selectOption("message");
+  await page.getByLabel("Title").fill("Try our search");
+  await submit(page, "Save");
+  expect(await (await jaunt.visit("/unknown")).text()).toContain("Try our search");
+
+  await openSection(page, "Webhooks");
+  await press(page, "New webhook");
+  await page.getByLabel("URL").fill("https://hooks.example/");
+  await page.getByLabel("Any change to a link").uncheck();
+  await press(page, "Make the webhook");
+  await expect(page.getByRole("alert")).toContainText("at least one");
+  await page.getByLabel("Blocklists").check();
+  await submit(page, "Make the webhook");
+  expect((await jaunt.api("GET /webhooks")).items).toMatchObject([{ space: null, events: ["blocklist.*"] }]);
 });
 
 function writeFeed(path, hosts) {

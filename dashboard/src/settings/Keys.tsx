@@ -34,6 +34,8 @@ const purposes: Record<Kind, string> = {
 /** It comes from the server's settings, and cannot be revoked. */
 const configuredKey = 1;
 
+const canRevoke = (key: Key) =>
+  !key.revoked_at && key.id !== configuredKey && (key.kind === "space" || key.account === boot.account || boot.admin);
 const nameOf = (key: Key) => key.name || t("Key {id}", { id: String(key.id) });
 
 /** Makes keys of one kind. It lists those of the space, of the viewer, or for "service" of everyone. */
@@ -83,7 +85,9 @@ export function Keys({ kind, space, canCreate = true }: { kind: Kind; space?: st
       cell: (key) => (
         <>
           <strong>{nameOf(key)}</strong> {key.status !== "active" && <StateBadge of={states} state={key.status} />}
-          <small class="second-line">{kind === "account" ? reach(key) : `${reach(key)} · ${accounts.nameOf(key.account)}`}</small>
+          <small class="second-line">
+            {kind === "account" ? reach(key) : `${reach(key)} · ${t("Held by {name}", { name: accounts.nameOf(key.account) })}`}
+          </small>
         </>
       ),
     },
@@ -93,8 +97,7 @@ export function Keys({ kind, space, canCreate = true }: { kind: Kind; space?: st
       title: t("Actions"),
       kind: "controls",
       cell: (key) =>
-        !key.revoked_at &&
-        key.id !== configuredKey && (
+        canRevoke(key) && (
           <button class="small" onClick={() => askToRevoke(key)}>
             {t("Revoke")}
           </button>

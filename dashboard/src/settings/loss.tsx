@@ -40,7 +40,7 @@ export async function askToDeleteAccount(open: Open, id: number, username: strin
   const name = username || String(id);
   const remove = () => sure(api.DELETE("/accounts/{id}", { params })).then(onDeleted);
   open((close) => (
-    <Confirm title={t("Delete {name}?", { name })} action={t("Delete for good")} word={name} onConfirm={remove} onClose={close}>
+    <Confirm title={t("Delete the account {name}?", { name })} action={t("Delete for good")} word={name} onConfirm={remove} onClose={close}>
       <p>{t("The account is erased. This cannot be undone.")}</p>
       <ul class="consequences">
         {loss.keys > 0 && <li>{plural(loss.keys, "Its API key stops working.", "Its {count} API keys stop working.")}</li>}
