@@ -7,6 +7,7 @@ ignore ./dashboard
 require (
 	github.com/KimMachineGun/automemlimit v1.0.2
 	github.com/anishathalye/porcupine v1.3.1
+	github.com/bep/imagemeta v1.1.0
 	github.com/bits-and-blooms/bloom/v3 v3.7.2
 	github.com/boombuler/barcode v1.1.1
 	github.com/caddyserver/certmagic v0.25.6
@@ -48,6 +49,7 @@ require (
 	go.uber.org/zap v1.28.0
 	go4.org/netipx v0.0.0-20231129151722-fdeea329fbba
 	golang.org/x/crypto v0.60.0
+	golang.org/x/image v0.48.0
 	golang.org/x/net v0.64.0
 	golang.org/x/oauth2 v0.38.0
 	golang.org/x/sync v0.25.0

@@ -29,6 +29,7 @@ import (
 	"github.com/jaunt/jaunt/internal/miss"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
+	"github.com/jaunt/jaunt/internal/profile"
 	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/rarely"
@@ -50,6 +51,7 @@ type Services struct {
 	Sequences *sequence.Service
 	Names     *name.Service
 	Spaces    *space.Service
+	Profiles  *profile.Service
 	Erasure   *erasure.Service
 	Links     *link.Service
 	Jobs      *link.Jobs
@@ -130,6 +132,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeDomains()
 	a.routeSpaces()
 	a.routeMembers()
+	a.routeProfiles()
 	a.routeKeys()
 	a.routeAccounts()
 	a.routeIdentities()

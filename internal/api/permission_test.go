@@ -65,6 +65,7 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 	v.addBlocklist(t)
 	v.addInvitations(t)
 	v.addReview(t)
+	v.addProfile(t)
 	v.addQuotas(t)
 	v.addEvents(t)
 	return v
@@ -78,7 +79,7 @@ func (v *victim) send(t *testing.T, w walker, p probe) apitest.Answer {
 
 // state is all that an administrator can read.
 func (v *victim) state(t *testing.T) (all string) {
-	for _, path := range strings.Fields(`/spaces /spaces/$SPACE/members /links?space=$SPACE /jobs?space=$SPACE /domains /keys /accounts
+	for _, path := range strings.Fields(`/spaces /spaces/$SPACE/members /spaces/$SPACE/page /links?space=$SPACE /jobs?space=$SPACE /domains /keys /accounts
 		/sequences /namespaces
 		/accounts/$OWNER/identities /accounts/$STRANGER/identities /accounts/$VISITOR/identities /names/nicks?id=1`) {
 		answer := v.send(t, v.admin, probe{route: "GET " + path})

@@ -16,6 +16,7 @@ import (
 	"github.com/jaunt/jaunt/internal/geo"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/optional"
+	"github.com/jaunt/jaunt/internal/profile"
 	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/space"
 	"github.com/jaunt/jaunt/internal/stamp"
@@ -35,6 +36,7 @@ type Demo struct {
 	Blocklist *blocklist.Service
 	Review    *review.Service
 	Webhooks  *webhook.Service
+	Profiles  *profile.Service
 	Clicks    *click.Pipeline
 	Places    *geo.Database
 
@@ -57,7 +59,7 @@ func (d *Demo) Fill(ctx context.Context) (err error) {
 	if d.admin, err = d.Keys.CallerFor(ctx, account.FirstID); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{d.addSpaces, d.addPastClicks, d.addModeration, d.addIntegrations} {
+	for _, step := range []func(context.Context) error{d.addSpaces, d.addPastClicks, d.addModeration, d.addIntegrations, d.addPage} {
 		if err := step(ctx); err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func (s *Server) fillDemo(ctx context.Context) error {
 	from := &s.services
 	sample := &demo.Demo{
 		Accounts: from.Accounts, Spaces: from.Spaces, Keys: from.Keys, Links: from.Links, Blocklist: from.Blocklist,
-		Review: from.Review, Webhooks: from.Webhooks, Clicks: s.clicks, Places: s.places,
+		Review: from.Review, Webhooks: from.Webhooks, Profiles: from.Profiles, Clicks: s.clicks, Places: s.places,
 	}
 	if err := sample.Fill(ctx); err != nil {
 		return fmt.Errorf("make the demo's sample data: %w", err)

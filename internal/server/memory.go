@@ -20,7 +20,7 @@ const (
 
 // budget divides the memory setting. What it leaves over is the collector's room to work.
 type budget struct {
-	routes, keys, spaces, warehouse, pages, passwords, bodies int64
+	routes, keys, spaces, warehouse, pages, passwords, bodies, profiles int64
 	// heap is the soft limit for Go's collector.
 	heap int64
 }
@@ -34,6 +34,7 @@ func divide(settings *config.Settings) budget {
 		pages:     min(memory/100*8, maxPageCacheBytes),
 		passwords: memory / 100 * 5,
 		bodies:    memory / 100 * 4,
+		profiles:  memory / 100 * 2,
 	}
 	// DuckDB gets what SQLite cannot use of its share.
 	b.warehouse = max(memory/100*38-b.pages, minWarehouseBytes)

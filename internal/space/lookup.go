@@ -22,6 +22,15 @@ func (s *Service) Get(ctx context.Context, caller access.Caller, ref access.Spac
 	return found, err
 }
 
+// Holder returns the space with a URL handle, or nil, without asking who wants it.
+func (s *Service) Holder(ctx context.Context, handle string) (*Space, error) {
+	ids, err := s.idsOf(ctx, string(URL), []string{handle})
+	if err != nil || ids[0] == 0 {
+		return nil, err
+	}
+	return s.Memory.Space(ctx, ids[0])
+}
+
 // ByIDs returns the spaces in the same order, with nil where there is none that the caller may see.
 func (s *Service) ByIDs(ctx context.Context, caller access.Caller, ids []int64) ([]*Space, error) {
 	if err := page.CheckBulk("ids", len(ids)); err != nil {

@@ -27,6 +27,8 @@ var sweeps = map[erasure.Kind][]sweep{
 		deleting(jobRows, "space_id = ?", func(tx *Tx, j *link.Job) { voidReceipt(tx, j.Task.Receipt) }),
 		deleting(ticketRows, "space_id = ?"),
 		func(ctx context.Context, s *Store, id int64) error { return s.EraseSpaceReview(ctx, id) },
+		deleting(profileRows, "space_id = ?"),
+		deleting(avatarRows, "space_id = ?"),
 		clearMisses,
 		redactAuditLog,
 	},

@@ -11,6 +11,7 @@ import (
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/oidc"
+	"github.com/jaunt/jaunt/internal/profile"
 	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/signin"
@@ -31,6 +32,7 @@ type Services struct {
 	Domains  *domain.Directory
 	Agents   *agent.Classifier
 	Review   *review.Service
+	Profiles *profile.Service
 	// Anonymous is nil unless links may be made without an account.
 	Anonymous *anonymous.Service
 }
