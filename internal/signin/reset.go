@@ -91,7 +91,7 @@ func (s *Service) mailReset(ctx context.Context, who string) error {
 	if err != nil || !issued.Mailed {
 		return err
 	}
-	return s.Mail.Send(ctx, s.resetLetter(&issued))
+	return s.Mail.Send(ctx, s.resetLetter(ctx, &issued))
 }
 
 // resetTicket lapses when the account leaves the address that it was mailed to, or its maker is no longer an administrator.

@@ -53,7 +53,7 @@ func (s *Site) routeDashboard() {
 func (s *Site) dashboard(w http.ResponseWriter, r *http.Request, p *signin.Person) {
 	own, err := account.Find(r.Context(), s.SignIn.Keys.Accounts, p.AccountID)
 	if err != nil {
-		s.refuse(w, err)
+		s.refuse(w, r, err)
 		return
 	}
 	s.showApp(w, r, "app.js", boot{

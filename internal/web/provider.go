@@ -39,14 +39,14 @@ func (s *Site) routeProvider() {
 		if err != nil {
 			form := s.signInForm(r)
 			form.Next = ownPage(e.Next)
-			signInPage.show(s, w, form, err)
+			signInPage.show(s, w, r, form, err)
 		}
 	})
 }
 
 func (s *Site) askProvider(w http.ResponseWriter, r *http.Request, e errand) {
 	if s.Provider == nil {
-		s.refuse(w, errNoPage)
+		s.refuse(w, r, errNoPage)
 		return
 	}
 	address, attempt, err := s.Provider.Begin(r.Context())
@@ -55,7 +55,7 @@ func (s *Site) askProvider(w http.ResponseWriter, r *http.Request, e errand) {
 		packed, err = json.Marshal(e, jsontext.AllowInvalidUTF8(true))
 	}
 	if err != nil {
-		signInPage.show(s, w, s.signInForm(r), err)
+		signInPage.show(s, w, r, s.signInForm(r), err)
 		return
 	}
 	s.SignIn.Cookie.Sibling(errandName).Set(w, s.SignIn.Seal(errandName, string(packed), errandLifetime), errandLifetime)
