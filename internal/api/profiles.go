@@ -14,13 +14,13 @@ import (
 const examplePicture = "R0lGODlhAQABAIAAAB9f0QAAACwAAAAAAQABAAACAkQBADs="
 
 type PublicPage struct {
-	URL    string     `json:"url" doc:"Its address on the default domain, or empty for an email or phone handle."`
-	Hidden string     `json:"hidden,omitzero" enum:"secret_handle,space_banned,owner_banned,unpublished" doc:"Why visitors get 404. Absent if they see the page."`
-	Avatar string     `json:"avatar" doc:"A text that changes with the avatar, or empty if there is none."`
-	Links  []PageLink `json:"links"`
+	URL    string           `json:"url" doc:"Its address on the default domain, or empty for an email or phone handle."`
+	Hidden string           `json:"hidden,omitzero" enum:"secret_handle,space_banned,owner_banned,unpublished" doc:"Why visitors get 404. Absent if they see the page."`
+	Avatar string           `json:"avatar" doc:"A text that changes with the avatar, or empty if there is none."`
+	Links  []PublicPageLink `json:"links"`
 }
 
-type PageLink struct {
+type PublicPageLink struct {
 	ID       int64  `json:"id"`
 	Code     string `json:"code"`
 	Domain   string `json:"domain"`
@@ -30,11 +30,11 @@ type PageLink struct {
 	Hidden   string `json:"hidden,omitzero" enum:"deleted,banned,blocked,held,paused,expired,used_up,scheduled,warned,private" doc:"Why the page leaves it out now. Absent if it does not."`
 }
 
-type PageLinks struct {
-	Links bounded[PageLinkChoice] `json:"links" doc:"Up to 50 of the space's links, in order."`
+type PublicPageLinks struct {
+	Links bounded[PublicPageChoice] `json:"links" doc:"Up to 50 of the space's links, in order."`
 }
 
-type PageLinkChoice struct {
+type PublicPageChoice struct {
 	ID     int64  `json:"id,omitzero" doc:"The link's ID. Give this or code."`
 	Code   string `json:"code,omitzero" doc:"Its code or an alias."`
 	Domain string `json:"domain,omitzero" doc:"The code's domain, if it is not the default one."`
@@ -46,8 +46,8 @@ type AvatarUpload struct {
 }
 
 func publicPageOf(view profile.View, err error) (PublicPage, error) {
-	links := each(view.Links, func(l *profile.LinkView) PageLink {
-		return PageLink{ID: l.ID, Code: l.Code, Domain: l.Domain, ShortURL: l.ShortURL, Label: l.Label, Title: l.Title, Hidden: string(l.Hidden)}
+	links := each(view.Links, func(l *profile.LinkView) PublicPageLink {
+		return PublicPageLink{ID: l.ID, Code: l.Code, Domain: l.Domain, ShortURL: l.ShortURL, Label: l.Label, Title: l.Title, Hidden: string(l.Hidden)}
 	})
 	return PublicPage{URL: view.URL, Hidden: string(view.Hidden), Avatar: view.AvatarVersion, Links: links}, err
 }
@@ -79,11 +79,11 @@ func (a *API) routeProfiles() {
 	})
 }
 
-func (a *API) setPageLinks(c *call, at *SpaceAddress, body *PageLinks) (PublicPage, error) {
+func (a *API) setPageLinks(c *call, at *SpaceAddress, body *PublicPageLinks) (PublicPage, error) {
 	if body.Links == nil {
 		return PublicPage{}, required("links")
 	}
-	choices := each(body.Links, func(l *PageLinkChoice) profile.Choice {
+	choices := each(body.Links, func(l *PublicPageChoice) profile.Choice {
 		return profile.Choice{ID: l.ID, Address: link.Address{Domain: l.Domain, Code: l.Code}, Label: l.Label}
 	})
 	return publicPageOf(a.Profiles.SetLinks(c, c.caller, at.ref(), choices))

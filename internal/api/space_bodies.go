@@ -37,7 +37,7 @@ type SpaceSettings struct {
 	Description nullable[string]          `json:"description,omitzero" doc:"Up to 4,096 characters."`
 	Flags       nullable[bounded[string]] `json:"flags,omitzero" doc:"All the flags: bit16 to bit63, and banned and avatar_verified, which only an administrator changes."`
 	Attributes  nullable[attributes]      `json:"attributes,omitzero" doc:"Any JSON object of up to 65,535 bytes and 32 levels. A patch replaces the keys that it names, and removes those that are null."`
-	Public      nullable[bool]            `json:"public,omitzero" doc:"Whether the space may be shown to the public. False by default."`
+	Public      nullable[bool]            `json:"public,omitzero" doc:"Whether the space's page is shown at /@handle. False by default."`
 }
 
 func (s *SpaceSettings) fields() space.Fields {

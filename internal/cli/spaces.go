@@ -17,7 +17,7 @@ const (
 	spaceNameHelp        = "`TEXT` that names the space"
 	spaceDescriptionHelp = "`TEXT` that describes the space"
 	spaceTypeHelp        = "the space's type, which is any `WORD`, such as team"
-	publicHelp           = "let the space be shown to the public"
+	publicHelp           = "show the space's page at /@handle"
 )
 
 var (

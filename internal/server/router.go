@@ -46,8 +46,15 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 		}
 	})
 	s.pages.Facts = web.Facts{DefaultExpiry: s.settings.DefaultExpiry, MaxExpiry: s.settings.MaxExpiry, Demo: s.settings.Demo}
-	own.Handle("/-/", web.New(s.pages, s.baseURL, s.services.Trust, s.log))
-	own.HandleFunc("/", api.NotFound)
+	site := web.New(s.pages, s.baseURL, s.services.Trust, s.log)
+	own.Handle("/-/", site)
+	own.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/@") {
+			site.ServeHTTP(w, r)
+		} else {
+			api.NotFound(w, r)
+		}
+	})
 
 	belowBase := http.StripPrefix(strings.TrimSuffix("/"+s.domains.Default().Prefix, "/"), own)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -37,8 +37,10 @@ func check(field, value string, limit int, refused func(rune) bool) error {
 }
 
 // Excerpt shortens a caller's input for quoting in an error.
-func Excerpt(value string) string {
-	const most = 80
+func Excerpt(value string) string { return Shorten(value, 80) }
+
+// Shorten keeps the first characters, and marks a cut.
+func Shorten(value string, most int) string {
 	characters := 0
 	for i := range value {
 		if characters++; characters > most {

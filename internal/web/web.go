@@ -1,4 +1,4 @@
-// Package web serves Jaunt's own pages below /-/. They are plain forms, and only translate: rules live in the services.
+// Package web serves Jaunt's own pages below /-/, and spaces' pages at /@handle. They only translate: rules live in the services.
 package web
 
 import (
@@ -61,7 +61,7 @@ func New(services Services, baseURL string, trust *proxy.Trust, log *slog.Logger
 	s.routeReview()
 
 	s.routeAnonymous()
-	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.refuse(w, r, errNoPage) })
+	s.mux.HandleFunc("/", s.elsewhere)
 	return s
 }
 
