@@ -58,6 +58,8 @@ func plant(t *testing.T, s *apitest.Server, db records, marker, receiver string)
 	call(p.Server, "POST /links", `{"space": SPACE, "code": "CODE-gone", "url": "https://example.com/MARK-3"}`)
 	call(p.Server, "DELETE /links/CODE-gone", "")
 	call(p.Server, "POST /links", `{"space": SPACE, "url": "https://example.com/MARK-4", "reuse": true}`)
+	call(p.Server, "PUT /spaces/SPACE/page/links", `{"links": [{"code": "CODE-new", "label": "MARK"}]}`)
+	call(p.Server, "PUT /spaces/SPACE/page/avatar", `{"image": "R0lGODlhAQABAIAAAB9f0QAAACwAAAAAAQABAAACAkQBADs="}`)
 	call(p.Server, "POST /jobs", `{"space": SPACE, "filter": {"q": "MARK"}, "add_tags": ["MARK-job"], "dry_run": true}`)
 	call(p.Server, "POST /invitations", `{"space": SPACE, "email": "MARK-guest@example.com"}`)
 	s.Guest().Submit(t, "/-/report", "url", s.URL+"/"+short+"-new", "reason", "spam", "note", marker).Has(t, 200)
@@ -110,7 +112,7 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 		db.awaitNone("webhook_outbox")
 
 		planted := strings.Fields(`accounts api_keys audit_log changes credentials domain_claims domain_files domain_profiles identities link_jobs
-			link_revisions link_tags links misses name_ids names one_time_links review_items review_verdicts sign_in_emails spaces
+			link_revisions link_tags links misses name_ids names one_time_links review_items review_verdicts sign_in_emails space_profiles spaces
 			webhook_deliveries webhooks`)
 		equal(t, "the tables with the marker, before", fmt.Sprint(db.holding(doomed)), fmt.Sprint(planted))
 		// The administrator's key outlives the account, and so could open this receipt.
@@ -132,6 +134,7 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 			equal(t, table, db.count(fmt.Sprintf(of, leaver.home.ID)), "0")
 			equal(t, "the neighbour has "+table, db.count(fmt.Sprintf(of, neighbour.home.ID)) != "0", true)
 		}
+		equal(t, "the spaces with an avatar", fmt.Sprint(db.cells("SELECT space_id FROM space_avatars")), fmt.Sprint([]int64{neighbour.home.ID}))
 		equal(t, "the accounts with a session", fmt.Sprint(db.cells("SELECT account_id FROM sessions")), fmt.Sprint([]int64{neighbour.ID}))
 		// Those of two identities, a space, two keys, a webhook, two claims, a job, an invitation, a verdict and a reset.
 		// The rest hold a link's ID.
