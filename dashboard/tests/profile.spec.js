@@ -1,4 +1,5 @@
 import { expect, hostile, inspect, long, test } from "./fixtures.js";
+import { browser as userAgent } from "./server.js";
 
 const labelsOf = async (jaunt) => (await jaunt.api("GET /spaces/1/page")).links.map(({ code, label }) => `${code}=${label}`);
 
@@ -33,9 +34,8 @@ test("an owner fills and publishes a page, and a visitor clicks through it", asy
 
   await page.getByRole("link", { name: "Settings" }).click();
   await page.getByRole("link", { name: "Public page" }).click();
-  provoked.push(422);
   await page.getByRole("button", { name: "Save" }).click();
-  await expect(page.getByRole("alert")).toContainText("the limit is 100");
+  await expect(page.getByRole("alert")).toContainText("up to 100 characters");
   await expect(page.getByLabel(/Label of .*two/)).toBeFocused();
   await inspect(page, "page-refused");
   await page.getByLabel(/Label of .*two/).fill(hostile);
@@ -43,6 +43,7 @@ test("an owner fills and publishes a page, and a visitor clicks through it", asy
   await expect(page.getByText("Not saved yet")).toBeHidden();
   expect(await labelsOf(jaunt)).toEqual(["one=First", `two=${hostile}`, "新品="]);
 
+  provoked.push(422);
   const file = page.locator("input[type=file]");
   await file.setInputFiles({ name: "logo.png", mimeType: "image/png", buffer: Buffer.from("<svg/>") });
   await expect(page.getByRole("alert")).toContainText("must be a PNG");
@@ -55,7 +56,7 @@ test("an owner fills and publishes a page, and a visitor clicks through it", asy
 
   const visitor = await browser.newPage({
     javaScriptEnabled: false,
-    userAgent: "Mozilla/5.0 (X11; Linux x86_64) Chrome/126.0.0.0 Safari/537.36",
+    userAgent,
   });
   await visitor.goto(`${jaunt.url}/@main`);
   await expect(visitor.getByRole("heading")).toHaveText(hostile);
@@ -63,7 +64,7 @@ test("an owner fills and publishes a page, and a visitor clicks through it", asy
   await visitor.getByRole("link", { name: "First" }).click();
   await expect(visitor).toHaveURL(url);
   await visitor.close();
-  await expect.poll(async () => (await jaunt.api("GET /clicks")).items.map(({ referrer }) => referrer)).toEqual([`${jaunt.url}/@main`]);
+  await expect.poll(async () => (await jaunt.api("GET /clicks")).items.map((click) => click.referrer_url)).toEqual([`${jaunt.url}/@main`]);
 
   await page.getByRole("button", { name: "Remove the picture" }).click();
   await inspect(page, "page-remove-picture");

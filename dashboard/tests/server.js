@@ -6,7 +6,7 @@ import { join } from "node:path";
 
 export const password = "correct horse battery";
 const key = "the-administrators-key-for-tests";
-const browser = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/126.0.0.0 Safari/537.36";
+export const browser = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/126.0.0.0 Safari/537.36";
 
 /** Runs a real server on a free loopback port and a new folder. */
 export async function startServer(flags) {

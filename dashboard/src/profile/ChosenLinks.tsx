@@ -5,11 +5,9 @@ import { useHere } from "../shell/space";
 import { Field } from "../ui/form";
 import { Card } from "../ui/layout";
 import { Empty } from "../ui/states";
-import { type Chosen, bareAddress, maxLinks } from "./draft";
+import { type Chosen, bareAddress, maxLabel, maxLinks } from "./draft";
 import { LinkPicker } from "./LinkPicker";
 import { whyHidden } from "./reasons";
-
-const maxLabel = 100;
 
 export function ChosenLinks({ links, onChange }: { links: Chosen[]; onChange: (links: Chosen[]) => void }) {
   const { canEdit } = useHere();

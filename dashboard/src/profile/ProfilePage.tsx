@@ -1,5 +1,6 @@
 import { api, sure } from "../api/client";
 import { useLoad } from "../api/load";
+import { invalid } from "../api/refusal";
 import { t } from "../language";
 import { refreshSpaces, useHere } from "../shell/space";
 import { Field, Form, Submit, TextArea } from "../ui/form";
@@ -8,12 +9,13 @@ import { Await } from "../ui/states";
 import { toast } from "../ui/toast";
 import { AvatarChoice, useAvatar } from "./Avatar";
 import { ChosenLinks } from "./ChosenLinks";
-import { type Page, useDraft } from "./draft";
+import { type Page, maxLabel, useDraft } from "./draft";
 import { Preview } from "./Preview";
 import { Publishing } from "./Publishing";
 
 export function ProfilePage() {
   const { id, space } = useHere();
+  // eslint-disable-next-line react-hooks/exhaustive-deps -- Publishing changes what the answer says.
   const page = useLoad((signal) => sure(api.GET("/spaces/{id}/page", { params: { path: { id } }, signal })), [id, space.public]);
   return (
     <>
@@ -30,6 +32,8 @@ function Editor({ page, onSaved }: { page: Page; onSaved: (page: Page) => void }
   const save = async () => {
     const params = { path: { id } };
     const { links, ...texts } = changes;
+    const tooLong = draft.links.findIndex(({ label }) => [...label].length > maxLabel);
+    if (tooLong >= 0) throw invalid(`links.${tooLong}`, t("A label can have up to {count} characters.", { count: maxLabel }));
     if (Object.keys(texts).length > 0) {
       await sure(api.PATCH("/spaces/{id}", { params, body: texts }));
       reload();

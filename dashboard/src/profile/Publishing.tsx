@@ -28,7 +28,7 @@ export function Publishing({ page, unsaved }: { page: Page; unsaved: boolean }) 
   return (
     <Card
       title={live ? t("Published") : t("Not published")}
-      text={live ? t("Anyone can open this address.") : t("Only the space’s members see this page, here.")}
+      text={live ? t("Anyone can open this address.") : t("Visitors cannot open the page.")}
       actions={
         <>
           {live && (

@@ -6,6 +6,7 @@ export type Page = Schema<"PublicPage">;
 export type Chosen = Schema<"PublicPageLink">;
 
 export const maxLinks = 50;
+export const maxLabel = 100;
 
 export interface Draft {
   name: string;
