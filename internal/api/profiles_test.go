@@ -192,6 +192,9 @@ func TestAPublicPagesAddresses(t *testing.T) {
 		}
 		s.Visit(t, "/go/"+handle+"/avatar").Has(t, 200)
 		s.Visit(t, "/"+handle, "Accept-Language: zh-TW").Shows(t, 200, "這裡還沒有連結")
+		s.Visit(t, "/"+handle+"?lang=zh-Hans", "Cookie: jaunt_theme=dark").Shows(t, 200, "这里还没有链接", `data-theme="dark"`, `href="?lang=zh-Hant"`)
+		s.Call(t, "PATCH /spaces/"+handle, `{"name": "Tea room"}`).Has(t, 200)
+		s.Visit(t, "/"+handle).Shows(t, 200, "<title>Tea room</title>")
 		s.Visit(t, "/"+handle, "Host: shared.example").Shows(t, 200, `"canonical" href="https://shared.example/`+handle+`"`)
 
 		publish(t, s, "main")

@@ -30,9 +30,11 @@ var ErrNoPage = fault.New(fault.NotFound, "no_such_path", "there is no such page
 
 // Page holds only what anyone may read.
 type Page struct {
-	URL, Handle, Name, Description, AvatarVersion string
-	Links                                         []ShownLink
+	Head
+	Links []ShownLink
 }
+
+type Head struct{ URL, Handle, Name, Description, AvatarVersion string }
 
 type ShownLink struct{ Label, ShortURL string }
 
@@ -46,16 +48,18 @@ func (s *Service) Visit(ctx context.Context, home *domain.Domain, handle string)
 	if err != nil {
 		return Page{}, err
 	}
-	page := Page{
+	page := Page{Links: make([]ShownLink, 0, len(content.Links)), Head: Head{
 		URL: address(home, owner), Handle: owner.Handle, Name: owner.Name, Description: owner.Description, AvatarVersion: content.AvatarVersion,
-	}
+	}}
 	now := time.Now()
 	for i := range content.Links {
 		l := &content.Links[i]
 		if at := s.Links.Domains.ByID(l.DomainID); at != nil && s.whyNoLink(&l.Route, now) == "" {
-			page.Links = append(page.Links, ShownLink{
-				Label: cmp.Or(l.Label, at.Host+"/"+at.Prefix+l.Route.Code), ShortURL: at.ShortURL(l.Route.Code),
-			})
+			shown := ShownLink{Label: l.Label, ShortURL: at.ShortURL(l.Route.Code)}
+			if shown.Label == "" {
+				shown.Label = at.Host + "/" + at.Prefix + l.Route.Code
+			}
+			page.Links = append(page.Links, shown)
 		}
 	}
 	return page, nil

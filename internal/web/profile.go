@@ -3,10 +3,14 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"hash/maphash"
 	"html/template"
 	"net/http"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -24,8 +28,37 @@ var profileTemplates = locale.NewTemplates("profile.html", func(t *template.Temp
 type profileView struct {
 	profile.Page
 	Base, Theme string
-	Switcher    []languageLink
+	Language    locale.Language
 }
+
+type drawnProfile struct {
+	view profileView
+	body []byte
+}
+
+// Drawing costs more than all the rest of a visit, so the pages drawn lately are kept.
+var (
+	drawnProfiles [128]atomic.Pointer[drawnProfile]
+	drawnSeed     = maphash.MakeSeed()
+)
+
+// draw uses an earlier drawing only if all that went into it is the same.
+func (v *profileView) draw() ([]byte, error) {
+	key := [...]string{v.URL, v.Theme, v.Language.String()}
+	slot := &drawnProfiles[maphash.Comparable(drawnSeed, key)%uint64(len(drawnProfiles))]
+	if d := slot.Load(); d != nil && d.view.Base == v.Base && d.view.Theme == v.Theme && d.view.Language == v.Language &&
+		d.view.Head == v.Head && slices.Equal(d.view.Links, v.Links) {
+		return d.body, nil
+	}
+	var body bytes.Buffer
+	if err := profileTemplates[v.Language]().Execute(&body, v); err != nil {
+		return nil, err
+	}
+	slot.Store(&drawnProfile{view: *v, body: body.Bytes()})
+	return body.Bytes(), nil
+}
+
+func (*profileView) Languages() []locale.Language { return locale.All[:] }
 
 func (v *profileView) Title() string { return cmp.Or(strings.TrimSpace(v.Name), "@"+v.Handle) }
 
@@ -71,9 +104,9 @@ func (s *Site) showProfile(w http.ResponseWriter, r *http.Request, handle string
 		return
 	}
 	language := locale.From(r.Context())
-	view := &profileView{Page: page, Base: s.basePath, Theme: themeOf(r), Switcher: s.switcher(r, false)}
-	var body bytes.Buffer
-	if err := profileTemplates[language]().Execute(&body, view); err != nil {
+	view := &profileView{Page: page, Base: s.basePath, Theme: themeOf(r), Language: language}
+	body, err := view.draw()
+	if err != nil {
 		s.refuse(w, r, err)
 		return
 	}
@@ -81,7 +114,8 @@ func (s *Site) showProfile(w http.ResponseWriter, r *http.Request, handle string
 	language.Announce(w.Header())
 	// The page's links may be on other domains, and their clicks should name it there too.
 	w.Header().Set("Referrer-Policy", "no-referrer-when-downgrade")
-	_, _ = w.Write(body.Bytes()) // It fails only when the client is gone.
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_, _ = w.Write(body) // It fails only when the client is gone.
 }
 
 func (s *Site) showAvatar(w http.ResponseWriter, r *http.Request, handle string) {
