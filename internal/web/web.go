@@ -1,4 +1,4 @@
-// Package web serves Jaunt's own pages below /-/. They are plain forms, and only translate: rules live in the services.
+// Package web serves Jaunt's own pages below /-/, and spaces' pages at /@handle. They only translate: rules live in the services.
 package web
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/locale"
 	"github.com/jaunt/jaunt/internal/oidc"
+	"github.com/jaunt/jaunt/internal/profile"
 	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/signin"
@@ -32,6 +33,7 @@ type Services struct {
 	Domains  *domain.Directory
 	Agents   *agent.Classifier
 	Review   *review.Service
+	Profiles *profile.Service
 	// Anonymous is nil unless links may be made without an account.
 	Anonymous *anonymous.Service
 }
@@ -59,7 +61,7 @@ func New(services Services, baseURL string, trust *proxy.Trust, log *slog.Logger
 	s.routeReview()
 
 	s.routeAnonymous()
-	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { s.refuse(w, r, errNoPage) })
+	s.mux.HandleFunc("/", s.elsewhere)
 	return s
 }
 
