@@ -35,6 +35,7 @@ import (
 	"github.com/jaunt/jaunt/internal/receipt"
 	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/sequence"
+	"github.com/jaunt/jaunt/internal/share"
 	"github.com/jaunt/jaunt/internal/signin"
 	"github.com/jaunt/jaunt/internal/space"
 	"github.com/jaunt/jaunt/internal/stats"
@@ -54,6 +55,7 @@ type Services struct {
 	Links     *link.Service
 	Jobs      *link.Jobs
 	Stats     *stats.Service
+	Shares    *share.Service
 	Domains   *domain.Service
 	Misses    *miss.Service
 	Blocklist *blocklist.Service
@@ -107,18 +109,22 @@ func (c *call) Value(key any) any {
 	return c.Context.Value(key)
 }
 
-// New returns the API of a server whose public address is baseURL.
-func New(services Services, baseURL, version string, log *slog.Logger) *API {
-	a := &API{Services: services, log: log, operations: http.NewServeMux(), bodies: newBodyRoom(services.BodyBytes)}
-	a.origins = proxy.SameOrigin(baseURL)
-	format := huma.Format{
+var (
+	jsonFormat = huma.Format{
 		// An error may quote bytes that are not UTF-8.
 		Marshal:   func(w io.Writer, v any) error { return json.MarshalWrite(w, v, jsontext.AllowInvalidUTF8(true)) },
 		Unmarshal: func(data []byte, v any) error { return json.Unmarshal(data, v) },
 	}
+	formats = map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat}
+)
+
+// New returns the API of a server whose public address is baseURL.
+func New(services Services, baseURL, version string, log *slog.Logger) *API {
+	a := &API{Services: services, log: log, operations: http.NewServeMux(), bodies: newBodyRoom(services.BodyBytes)}
+	a.origins = proxy.SameOrigin(baseURL)
 	a.huma = humago.NewWithPrefix(a.operations, Prefix, huma.Config{
 		OpenAPI: describe(baseURL, version), DefaultFormat: "application/json", RejectUnknownQueryParameters: true,
-		Formats: map[string]huma.Format{"application/json": format, "json": format},
+		Formats: formats,
 	})
 	a.routeLinks()
 	a.routeHistory()
@@ -126,6 +132,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeQR()
 	a.routeJobs()
 	a.routeStats()
+	a.routeShares()
 	a.routeMisses()
 	a.routeDomains()
 	a.routeSpaces()

@@ -31,6 +31,7 @@ func TestEveryListPages(t *testing.T) {
 		}
 		for range 3 {
 			s.Call(t, "POST /webhooks", `{"url": "https://example.com/hooks", "events": ["space.banned"], "paused": true}`).Has(t, 201)
+			s.Call(t, "POST /shares", `{}`).Has(t, 201)
 			s.Call(t, "POST /webhooks/1/deliveries", "").Has(t, 201)
 		}
 		edited := "/links/" + s.List(t, "")[0].Code
@@ -48,7 +49,7 @@ func TestEveryListPages(t *testing.T) {
 		}{
 			{s, "/jobs?", 3}, {s, edited + "/history?", 4}, {s, "/domains?", 7}, {s, "/misses?", 6}, {s, "/clicks?", 6},
 			{s, "/blocklist?", 6}, {s, "/webhooks?", 3}, {s, "/webhooks/1/deliveries?", 3}, {s, "/audit?kind=webhook.created&", 3},
-			{s, "/review/items?status=all&", 6}, {s, "/review/verdicts?", 6},
+			{s, "/review/items?status=all&", 6}, {s, "/review/verdicts?", 6}, {s, "/shares?", 3},
 			{s, "/sequences?", 6}, {scoped, "/sequences?", 3}, {s, "/namespaces?", 6}, {scoped, "/namespaces?", 3},
 			{s, "/accounts?", 8}, {s, "/accounts?username=ada&", 1}, {s, "/accounts/10000/identities?", 6}, {s, "/links?", 6},
 			{s, "/keys?", 9}, {ada.Server, "/keys?", 7}, {s, "/keys?space=team&", 6}, {s, team.Path() + "/members?", 7},

@@ -22,6 +22,7 @@ type walker struct {
 
 type victim struct {
 	ids     *strings.Replacer
+	shares  *strings.Replacer
 	walkers [len(verdicts{})]walker
 	admin   walker
 }
@@ -61,6 +62,7 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 		"$STRANGER", fmt.Sprint(stranger.ID), "$VISITOR", fmt.Sprint(visitor.ID),
 		"$KEY", fmt.Sprint(owner.MakeKey(t, `{"space": "victim", "name": "secret-key"}`).ID),
 		"$PERSONAL_KEY", fmt.Sprint(owner.MakeKey(t, `{"kind": "account", "name": "secret-key"}`).ID))
+	v.shares = strings.NewReplacer(v.addShares(t)...)
 	v.addDomains(t)
 	v.addBlocklist(t)
 	v.addInvitations(t)
@@ -73,13 +75,13 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 func (v *victim) send(t *testing.T, w walker, p probe) apitest.Answer {
 	t.Helper()
 	fill := func(text string) string { return strings.ReplaceAll(v.ids.Replace(text), "$WHO", w.name) }
-	return w.Call(t, fill(p.route), fill(p.body))
+	return w.Call(t, v.shares.Replace(fill(p.route)), fill(p.body))
 }
 
 // state is all that an administrator can read.
 func (v *victim) state(t *testing.T) (all string) {
 	for _, path := range strings.Fields(`/spaces /spaces/$SPACE/members /links?space=$SPACE /jobs?space=$SPACE /domains /keys /accounts
-		/sequences /namespaces
+		/sequences /namespaces /shares?space=$SPACE
 		/accounts/$OWNER/identities /accounts/$STRANGER/identities /accounts/$VISITOR/identities /names/nicks?id=1`) {
 		answer := v.send(t, v.admin, probe{route: "GET " + path})
 		answer.Has(t, 200)

@@ -61,12 +61,21 @@ func (a *API) routeStats() {
 	a.routeClicks()
 }
 
-func (a *API) getStats(c *call, q *statsQuery) (result Stats, err error) {
+func (q *statsQuery) question() (stats.Question, error) {
 	query, err := q.query(q.ClickRange)
+	return stats.Question{Query: query, GroupBy: q.GroupBy, Compare: q.Compare, Page: q.request()}, err
+}
+
+func (a *API) getStats(c *call, q *statsQuery) (Stats, error) {
+	question, err := q.question()
 	if err != nil {
-		return result, err
+		return Stats{}, err
 	}
-	answer, err := a.Stats.Report(c, c.caller, stats.Question{Query: query, GroupBy: q.GroupBy, Compare: q.Compare, Page: q.request()})
+	answer, err := a.Stats.Report(c, c.caller, question)
+	return statsOf(&answer), err
+}
+
+func statsOf(answer *stats.Answer) (result Stats) {
 	if result.Figures = figuresOf(&answer.Figures); answer.Next != "" {
 		result.NextCursor = &answer.Next
 	}
@@ -76,5 +85,5 @@ func (a *API) getStats(c *call, q *statsQuery) (result Stats, err error) {
 			Figures: figuresOf(answer.Previous),
 		}
 	}
-	return result, err
+	return result
 }

@@ -59,6 +59,7 @@ func plant(t *testing.T, s *apitest.Server, db records, marker, receiver string)
 	call(p.Server, "DELETE /links/CODE-gone", "")
 	call(p.Server, "POST /links", `{"space": SPACE, "url": "https://example.com/MARK-4", "reuse": true}`)
 	call(p.Server, "POST /jobs", `{"space": SPACE, "filter": {"q": "MARK"}, "add_tags": ["MARK-job"], "dry_run": true}`)
+	call(p.Server, "POST /shares", `{"space": SPACE, "name": "MARK", "tag": "MARK"}`)
 	call(p.Server, "POST /invitations", `{"space": SPACE, "email": "MARK-guest@example.com"}`)
 	s.Guest().Submit(t, "/-/report", "url", s.URL+"/"+short+"-new", "reason", "spam", "note", marker).Has(t, 200)
 	call(s, "POST /review/verdicts", `{"verdict": "ban_link", "url": "CODE-gone", "note": "MARK"}`)
@@ -110,7 +111,7 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 		db.awaitNone("webhook_outbox")
 
 		planted := strings.Fields(`accounts api_keys audit_log changes credentials domain_claims domain_files domain_profiles identities link_jobs
-			link_revisions link_tags links misses name_ids names one_time_links review_items review_verdicts sign_in_emails spaces
+			link_revisions link_tags links misses name_ids names one_time_links review_items review_verdicts shares sign_in_emails spaces
 			webhook_deliveries webhooks`)
 		equal(t, "the tables with the marker, before", fmt.Sprint(db.holding(doomed)), fmt.Sprint(planted))
 		// The administrator's key outlives the account, and so could open this receipt.

@@ -12,7 +12,7 @@ func (s Subjects) Concern(c *change.Change) bool {
 	switch c.Kind.Subject() {
 	case "account", "identity", "reset":
 		return s.HasAccount(c.ID)
-	case "key":
+	case "key", "share":
 		return s.HasAccount(c.AccountID) || s.HasSpace(c.SpaceID)
 	}
 	return s.HasSpace(c.SpaceID)

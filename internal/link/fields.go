@@ -128,17 +128,26 @@ func cleanTags(typed []string) (tags []string, err error) {
 		return nil, ErrTooManyTags
 	}
 	for _, tag := range typed {
-		if tag = normalTag(tag); tag == "" {
-			return nil, fault.Field("tags", "a tag cannot be empty")
-		}
-		if err := text.Line("tag", tag, maxTag); err != nil {
-			return nil, fault.Field("tags", "a "+err.Error())
+		if tag, err = CleanTag("tags", tag); err != nil {
+			return nil, err
 		}
 		if !slices.Contains(tags, tag) {
 			tags = append(tags, tag)
 		}
 	}
 	return tags, nil
+}
+
+// CleanTag returns a tag as it is stored, or blames the field.
+func CleanTag(field, typed string) (string, error) {
+	tag := normalTag(typed)
+	if tag == "" {
+		return "", fault.Field(field, "a tag cannot be empty")
+	}
+	if err := text.Line("tag", tag, maxTag); err != nil {
+		return "", fault.Field(field, "a "+err.Error())
+	}
+	return tag, nil
 }
 
 func normalTag(typed string) string { return norm.NFC.String(strings.TrimSpace(typed)) }

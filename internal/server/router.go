@@ -23,6 +23,7 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 	own.Handle("GET "+api.Prefix+"/openapi.json", operations.Document())
 	own.Handle("GET "+referencePath, operations.Reference())
 	own.HandleFunc("GET /api/segment/get/{name}", operations.Leaf)
+	own.Handle(api.SharedPrefix+"/", operations.Shared())
 	own.Handle("GET /-/healthy", plainText("ok\n"))
 	own.HandleFunc("GET /-/ready", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)

@@ -19,11 +19,13 @@ var sweeps = map[erasure.Kind][]sweep{
 		deleting(sessionRows, "account_id = ?"),
 		deleting(ticketRows, "account_id = ?"),
 		deleting(ticketRows, "creator = ?"),
+		deleting(shareRows, "creator = ?"),
 		deleting(credentialRows, "account_id = ?", freeEmail),
 		func(ctx context.Context, s *Store, id int64) error { return s.EraseAccountReview(ctx, id) },
 	},
 	erasure.OfSpace: {
 		deleting(keyRows, "space_id = ? AND kind = 'space'"),
+		deleting(shareRows, "space_id = ?"),
 		deleting(jobRows, "space_id = ?", func(tx *Tx, j *link.Job) { voidReceipt(tx, j.Task.Receipt) }),
 		deleting(ticketRows, "space_id = ?"),
 		func(ctx context.Context, s *Store, id int64) error { return s.EraseSpaceReview(ctx, id) },

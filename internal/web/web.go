@@ -54,6 +54,7 @@ func New(services Services, baseURL string, trust *proxy.Trust, log *slog.Logger
 	s.mux.HandleFunc("GET /-/assets/{name}", s.asset)
 	s.routeDashboard()
 	s.routeSignIn()
+	s.routeShare()
 
 	s.routeReview()
 

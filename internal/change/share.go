@@ -1,0 +1,6 @@
+package change
+
+const (
+	ShareCreated Kind = "share.created"
+	ShareRevoked Kind = "share.revoked"
+)
