@@ -55,7 +55,7 @@ async function saveSheet(page, pictures, path) {
     (png) => `<div style="max-height:1100px;overflow:hidden"><img src="data:image/png;base64,${png.toString("base64")}"></div>`,
   );
   await sheet.setContent(
-    `<body style="margin:8px;background:#888;display:grid;grid-template-columns:1280px 375px;gap:8px">${images.join("")}`,
+    `<!doctype html><body style="margin:8px;background:#888;display:grid;grid-template-columns:1280px 375px;gap:8px">${images.join("")}`,
   );
   await sheet.screenshot({ path, fullPage: true });
   await sheet.close();

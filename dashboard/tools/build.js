@@ -3,12 +3,13 @@ import { build } from "esbuild";
 import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { catalogs } from "./catalogs.js";
+import { world } from "./world.js";
 
 const outdir = "../internal/web/bundle";
 
 rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: ["src/app.tsx", "src/styles.css", "src/icon.svg"],
+  entryPoints: ["src/app.tsx", "src/share.tsx", "src/styles.css", "src/icon.svg"],
   outdir,
   entryNames: "[name]",
   bundle: true,
@@ -20,6 +21,7 @@ const { metafile } = await build({
   legalComments: "none",
   target: ["chrome123", "firefox125", "safari17.5"],
   loader: { ".svg": "copy" },
+  plugins: [world],
   logLevel: "warning",
 });
 
