@@ -35,7 +35,7 @@ export function AnalyticsPage() {
     [space],
   );
 
-  const linkID = Number(filters.link_id);
+  const linkID = Number(filters.link_id) || 0;
   const found = useLoad(async (signal) => (linkID ? findLink(space, linkID, ask, signal) : undefined), [space, linkID, ask]).data;
   const link = found?.id === linkID ? found : undefined;
 

@@ -14,6 +14,7 @@ type Click = Schema<"Click">;
 
 const shown = 8;
 const drawEvery = 500;
+const storedWithin = 2500;
 const retryAfter = 10_000;
 const clock = new Intl.DateTimeFormat(locale, { timeStyle: "medium" });
 
@@ -62,14 +63,19 @@ function useLatest(selection: string, paused: boolean) {
     const drawing = setInterval(() => arrived.length > 0 && add(arrived.splice(0)), drawEvery);
     stream?.addEventListener("click", (event: MessageEvent<string>) => (arrived = [...arrived.slice(1 - shown), JSON.parse(event.data)]));
     stream?.addEventListener("error", fail);
-    // The list is read once the stream is open, so that no click falls between the two.
-    if (stream) stream.addEventListener("open", catchUp);
-    else catchUp();
+    // A click from just before the stream began is not in it, and may reach the list only a moment later.
+    let recheck: ReturnType<typeof setTimeout> | undefined;
+    stream?.addEventListener("open", () => {
+      catchUp();
+      recheck = setTimeout(catchUp, storedWithin);
+    });
+    if (!stream) catchUp();
     return () => {
       run.abort();
       stream?.close();
       clearInterval(drawing);
       clearTimeout(retry);
+      clearTimeout(recheck);
     };
   }, [selection, paused, visible, attempt]);
   return { clicks: latest?.selection === selection ? latest.clicks : undefined, broken };

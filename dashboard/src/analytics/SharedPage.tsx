@@ -44,7 +44,7 @@ export function SharedPage() {
   const round = useRounds(60, reachesToday(range));
   // eslint-disable-next-line react-hooks/exhaustive-deps -- Each round finds out whether the link still works.
   const cover = useLoad((signal) => read<Cover>("cover", {}, signal), [round]);
-  const linkID = Number(filters.link_id);
+  const linkID = Number(filters.link_id) || 0;
   const link = useLoad(
     async (signal) => (linkID ? (await inTurn(() => ask({ link_id: linkID, group_by: "link" }, signal))).rows[0] : undefined),
     [linkID],
