@@ -42,6 +42,12 @@ test.describe("with a few clicks", () => {
     await page.keyboard.press("Escape");
     await expect(figure(page, "Clicks")).toHaveText("5");
 
+    await card(page, "Links").getByRole("link", { name: "Domain" }).click();
+    await card(page, "Links")
+      .getByRole("link", { name: /127.0.0.1.* 5 / })
+      .click();
+    await expect(page).toHaveURL(/links=domain&domain=127/);
+
     await card(page, "Campaigns").getByRole("button", { name: "Show all" }).click();
     await expect(page.getByRole("dialog").getByRole("row")).toHaveCount(4);
     await inspect(page, "analytics-all");
@@ -108,6 +114,8 @@ test("a viewer sees the first click arrive, and a hidden tab gives up its stream
   await expect(page.locator(".stats-live li")).toHaveCount(1);
   await expect(figure(page, "Clicks")).toHaveText("1", { timeout: 30_000 });
 
+  await page.getByRole("slider").press("Home");
+
   // A headless tab is never hidden, so the page is only told that it is.
   const setHidden = (value) => {
     Object.defineProperty(document, "hidden", { value, configurable: true });
@@ -120,6 +128,9 @@ test("a viewer sees the first click arrive, and a hidden tab gives up its stream
   await jaunt.visit("/new");
   await page.evaluate(setHidden, false);
   await expect(page.locator(".stats-live li")).toHaveCount(2);
+  await expect(figure(page, "Clicks")).toHaveText("2", { timeout: 30_000 });
+  await page.getByRole("slider").press("ArrowRight");
+  await expect(page.getByRole("slider")).toHaveAttribute("aria-valuenow", "1");
 });
 
 test.describe("with the sample data, in Taipei", () => {

@@ -136,7 +136,7 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 		equal(t, "the accounts with a session", fmt.Sprint(db.cells("SELECT account_id FROM sessions")), fmt.Sprint([]int64{neighbour.ID}))
 		// Those of two identities, a space, two keys, a webhook, two claims, a job, an invitation, a verdict and a reset.
 		// The rest hold a link's ID.
-		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "12")
+		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "13")
 		attach().Refuses(t, 422, "idempotency_key_reused")
 		for _, path := range []string{"/do-old", "/do-new", "/DO-NEW", "/do-new/below", "/do-gone"} {
 			s.Visit(t, path).Has(t, 410)

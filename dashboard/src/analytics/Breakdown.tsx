@@ -15,7 +15,7 @@ import { useView } from "./view";
 
 const shown = 8;
 const most = 1000;
-const homeHost = new URL(boot.baseURL).hostname;
+const homeHost = new URL(boot.baseURL).host;
 
 interface BreakdownProps {
   /** The parameter that holds the chosen tab. */

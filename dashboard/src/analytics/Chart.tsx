@@ -28,6 +28,11 @@ function Drawn({ timeline, metric, draw }: ChartProps & { draw: typeof plot }) {
   const drawn = useRef<Plot>();
   const [cursor, setCursor] = useState<{ index: number; across: number }>();
   const { rows, previous, unit, begun, unfinished } = timeline;
+  const reading = useRef<string>();
+  useEffect(() => {
+    reading.current = cursor && rows[cursor.index]?.key;
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- It must keep the period of the rows that were drawn.
+  }, [cursor]);
   useEffect(() => {
     if (!box.current) return;
     const days = unit === "hour" && rows.length > 50;
@@ -39,8 +44,10 @@ function Drawn({ timeline, metric, draw }: ChartProps & { draw: typeof plot }) {
       unfinished,
       whole: Number.isInteger(metric.of({ clicks: 1, visitors: 2 })),
     };
-    setCursor(undefined);
     const chart = (drawn.current = draw(box.current, lines, setCursor));
+    // New figures for the same periods leave the reader's place alone. The chart has its scales only after a microtask.
+    const place = rows.findIndex(({ key }) => key === reading.current);
+    queueMicrotask(() => chart.point(place < 0 ? undefined : place));
     return chart.destroy;
   }, [draw, rows, previous, unit, begun, unfinished, metric]);
 
@@ -75,7 +82,7 @@ function Drawn({ timeline, metric, draw }: ChartProps & { draw: typeof plot }) {
     >
       <div ref={box} class="stats-canvas" />
       {cursor && readings.length > 0 && (
-        <div class="stats-tip" style={{ left: `${cursor.across * 100}%`, translate: `${-cursor.across * 100}% -60%` }}>
+        <div class="stats-tip" style={{ left: `${cursor.across * 100}%`, translate: `${-cursor.across * 100}% -30%` }}>
           {readings.map(({ name, value, earlier }) => (
             <p key={earlier} class="row">
               <i class={earlier ? "stats-key earlier" : "stats-key"} />

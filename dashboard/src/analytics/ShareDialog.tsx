@@ -79,6 +79,9 @@ export function ShareDialog({ code, onClose }: { code?: string; onClose: () => v
             />
             <Select label={t("Expires")} name="expires_at" options={lifetimes} />
           </div>
+          {Object.keys(filters).some((name) => name !== "link_id" && name !== "tag") && (
+            <Notice tone="warning">{t("The other filters are not part of a shared link, so it shows more than is in view.")}</Notice>
+          )}
           <Actions label={t("Make a shared link")} />
         </Form>
       )}

@@ -81,7 +81,7 @@ export function Chips({ code }: { code?: string }) {
   const chips = dimensions.flatMap((dimension) => {
     const value = chosen(dimension);
     if (value === undefined) return [];
-    const text = dimension === "link" ? linkName(value, code) : valueName(dimension, value);
+    const text = dimension === "link" ? (code ? linkName(value, code) : `#${value}`) : valueName(dimension, value);
     return { name: dimensionNames[dimension], text, without: withFilter(dimension, undefined) };
   });
   if (filters.tag) chips.unshift({ name: t("Tag"), text: filters.tag, without: withQuery({ tag: undefined }) });

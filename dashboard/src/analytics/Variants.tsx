@@ -39,8 +39,9 @@ export function Variants({ planned = [] }: { planned?: Schema<"Variant">[] }) {
                   {plan && <small>{t("{share} planned", { share: formatShare(plan.weight, weights) })}</small>}
                 </span>
                 <i style={{ "--part": `${(100 * row.clicks) / (clicks || 1)}%` }} />
-                <small>
-                  {plural(row.clicks, "{count} click", "{count} clicks")} · {plural(row.visitors, "{count} visitor", "{count} visitors")}
+                <small class="stats-figure">
+                  <span>{plural(row.clicks, "{count} click", "{count} clicks")}</span>{" "}
+                  <span>{plural(row.visitors, "{count} visitor", "{count} visitors")}</span>
                 </small>
                 {plan && (
                   <small class="clip" title={plan.url}>

@@ -47,7 +47,7 @@ export function WorldMap() {
             {Object.entries(outlines).map(([code, outline]) => (
               <path key={code} d={outline} {...place(code)} />
             ))}
-            {Object.entries(dots).map(([code, [x, y]]) => clicks.has(code) && <circle key={code} cx={x} cy={y} r={6} {...place(code)} />)}
+            {Object.entries(dots).map(([code, [x, y]]) => clicks.has(code) && <circle key={code} cx={x} cy={y} r={7} {...place(code)} />)}
           </svg>
           {hover && (
             <p class="stats-tip" style={{ left: `${hover.x * 100}%`, top: `${hover.y}px`, translate: `${-hover.x * 100}% -130%` }}>

@@ -45,7 +45,15 @@ export function plot(box: HTMLElement, lines: Lines, onCursor: (at?: { index: nu
         y: { range: (_, __, most) => [0, Math.max(most * 1.08, lines.whole ? 4 : 1)] },
       },
       axes: [
-        { ...axis, size: 28, space: 76, incrs: lines.steps, grid: { show: false }, values: (_, at) => at.map((i) => ticks[i] ?? "") },
+        {
+          ...axis,
+          size: 30,
+          gap: 9,
+          space: 76,
+          incrs: lines.steps,
+          grid: { show: false },
+          values: (_, at) => at.map((i) => ticks[i] ?? ""),
+        },
         {
           ...axis,
           size: 46,
