@@ -134,7 +134,7 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 			equal(t, "the neighbour has "+table, db.count(fmt.Sprintf(of, neighbour.home.ID)) != "0", true)
 		}
 		equal(t, "the accounts with a session", fmt.Sprint(db.cells("SELECT account_id FROM sessions")), fmt.Sprint([]int64{neighbour.ID}))
-		// Those of two identities, a space, two keys, a webhook, two claims, a job, an invitation, a verdict and a reset.
+		// Those of two identities, a space, two keys, a webhook, two claims, a job, a share, an invitation, a verdict and a reset.
 		// The rest hold a link's ID.
 		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "13")
 		attach().Refuses(t, 422, "idempotency_key_reused")

@@ -106,7 +106,7 @@ func (s *Service) standing(ctx context.Context, share *Share) (Status, *space.Sp
 	switch {
 	case !fault.Settled(err):
 		return "", nil, err
-	case err != nil || home.Flags.Has(space.Banned):
+	case home == nil || home.Flags.Has(space.Banned):
 		return Suspended, nil, nil
 	}
 	return Active, home, nil
