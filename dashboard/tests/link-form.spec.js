@@ -141,9 +141,9 @@ test("an edit changes only what was touched, and history takes it back", async (
 
   await edit();
   await open(dialog, "History");
-  await dialog.getByRole("listitem").filter({ hasText: "Created" }).scrollIntoViewIfNeeded();
+  await dialog.getByRole("listitem").filter({ hasText: "First version" }).scrollIntoViewIfNeeded();
   await inspect(page, "links-history");
-  await dialog.getByRole("listitem").filter({ hasText: "Created" }).getByRole("button", { name: "Restore" }).click();
+  await dialog.getByRole("listitem").filter({ hasText: "First version" }).getByRole("button", { name: "Restore" }).click();
   await expect(dialog.getByLabel("Destination")).toHaveValue("https://example.com/old");
   expect((await jaunt.api("GET /links/menu")).url).toBe("https://example.com/old");
 });

@@ -101,7 +101,7 @@ func TestPagesInABrowser(t *testing.T) {
 			heading string
 		}{
 			"/unknown": {404, "no such link"}, "/<h1>secret</h1>": {404, "no such link"},
-			"/expired": {410, "expired"}, "/deleted": {410, "removed"}, "/": {200, "short links"},
+			"/expired": {410, "expired"}, "/deleted": {410, "removed"},
 		} {
 			equal(t, path, inTab(tab, t, chromedp.NavigateResponse(s.URL+path)).Status, want.status)
 			heading := inTab(tab, t, chromedp.Text(chromedp.CSS("h1")))

@@ -49,7 +49,8 @@ func TestBaseURL(t *testing.T) {
 			s.Visit(t, base+"/x").LeadsTo(t, site)
 			s.Visit(t, base+"/X/?a=1").LeadsTo(t, site+"?a=1")
 			s.Visit(t, base+"/y").Has(t, 404)
-			for _, own := range []string{"/", "/-/healthy", "/-/ready", "/-/docs", "/api/v1/openapi.json", "/api/v1/links/x"} {
+			s.Visit(t, base+"/").LeadsTo(t, "https://sho.example/go/-/")
+			for _, own := range []string{"/-/healthy", "/-/ready", "/-/docs", "/api/v1/openapi.json", "/api/v1/links/x"} {
 				s.Visit(t, base+own, "Authorization: Bearer "+s.Key).Has(t, 200)
 			}
 		}

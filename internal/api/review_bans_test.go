@@ -25,7 +25,7 @@ func TestABanStopsSessionsAndSignIn(t *testing.T) {
 			browser.Call(t, "GET /spaces", "").Has(t, 200)
 			browser.Open(t, "/-/security").Shows(t, 200, "signed in as ada")
 			s.Visit(t, "/private", browser.Cookies()).LeadsTo(t, site)
-			signIn().Shows(t, 200, "signed in as ada")
+			signIn().Shows(t, 200, `"username":"ada"`)
 			s.Guest().Open(t, reset).Has(t, 200)
 		}
 		isWelcome()

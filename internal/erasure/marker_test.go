@@ -61,6 +61,7 @@ func plant(t *testing.T, s *apitest.Server, db records, marker, receiver string)
 	call(p.Server, "PUT /spaces/SPACE/page/links", `{"links": [{"code": "CODE-new", "label": "MARK"}]}`)
 	call(p.Server, "PUT /spaces/SPACE/page/avatar", `{"image": "R0lGODlhAQABAIAAAB9f0QAAACwAAAAAAQABAAACAkQBADs="}`)
 	call(p.Server, "POST /jobs", `{"space": SPACE, "filter": {"q": "MARK"}, "add_tags": ["MARK-job"], "dry_run": true}`)
+	call(p.Server, "POST /shares", `{"space": SPACE, "name": "MARK", "tag": "MARK"}`)
 	call(p.Server, "POST /invitations", `{"space": SPACE, "email": "MARK-guest@example.com"}`)
 	s.Guest().Submit(t, "/-/report", "url", s.URL+"/"+short+"-new", "reason", "spam", "note", marker).Has(t, 200)
 	call(s, "POST /review/verdicts", `{"verdict": "ban_link", "url": "CODE-gone", "note": "MARK"}`)
@@ -112,7 +113,7 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 		db.awaitNone("webhook_outbox")
 
 		planted := strings.Fields(`accounts api_keys audit_log changes credentials domain_claims domain_files domain_profiles identities link_jobs
-			link_revisions link_tags links misses name_ids names one_time_links review_items review_verdicts sign_in_emails space_profiles spaces
+			link_revisions link_tags links misses name_ids names one_time_links review_items review_verdicts shares sign_in_emails space_profiles spaces
 			webhook_deliveries webhooks`)
 		equal(t, "the tables with the marker, before", fmt.Sprint(db.holding(doomed)), fmt.Sprint(planted))
 		// The administrator's key outlives the account, and so could open this receipt.
@@ -136,9 +137,9 @@ func TestNothingOfADeletedAccountIsLeft(t *testing.T) {
 		}
 		equal(t, "the spaces with an avatar", fmt.Sprint(db.cells("SELECT space_id FROM space_avatars")), fmt.Sprint([]int64{neighbour.home.ID}))
 		equal(t, "the accounts with a session", fmt.Sprint(db.cells("SELECT account_id FROM sessions")), fmt.Sprint([]int64{neighbour.ID}))
-		// Those of two identities, a space, two keys, a webhook, two claims, a job, an invitation, a verdict and a reset.
+		// Those of two identities, a space, two keys, a webhook, two claims, a job, a share, an invitation, a verdict and a reset.
 		// The rest hold a link's ID.
-		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "12")
+		equal(t, "voided receipts", db.count("receipts WHERE LENGTH(sealed) = 1"), "13")
 		attach().Refuses(t, 422, "idempotency_key_reused")
 		for _, path := range []string{"/do-old", "/do-new", "/DO-NEW", "/do-new/below", "/do-gone"} {
 			s.Visit(t, path).Has(t, 410)

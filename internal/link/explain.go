@@ -52,7 +52,6 @@ func (s *Service) Explain(ctx context.Context, caller access.Caller, at Address,
 
 // ExplainDraft is Explain for a link that is not stored, so that rules can be tried before they reach visitors.
 func (s *Service) ExplainDraft(ctx context.Context, caller access.Caller, d Draft, q Question) (Explanation, error) {
-	d.Reuse, d.Scheme = false, ""
 	plans, err := s.plan(ctx, caller, []Draft{d})
 	if err != nil {
 		return Explanation{}, err

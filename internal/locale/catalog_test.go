@@ -46,7 +46,7 @@ func TestCatalogsHoldEveryPhraseAndNoOther(t *testing.T) {
 func TestTemplatesHoldNoBareText(t *testing.T) {
 	action := regexp.MustCompile(`(?s)\{\{.*?\}\}|Jaunt|https://\S+`)
 	for file, text := range readSource(t).templates {
-		if file == "api/reference.html" || file == "web/pages/shell.html" {
+		if file == "api/reference.html" {
 			continue
 		}
 		check := func(shown string) {

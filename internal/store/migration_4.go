@@ -3,7 +3,7 @@ package store
 import "slices"
 
 func fourthTables(d *dialect) (statements []string) {
-	for _, t := range slices.Concat(listTables(), signInTables(), reviewTables(), erasureTables(), profileTables()) {
+	for _, t := range slices.Concat(listTables(), signInTables(), reviewTables(), erasureTables(), profileTables(), shareTables()) {
 		statements = append(statements, t.create(d)...)
 	}
 	return statements

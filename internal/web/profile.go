@@ -110,8 +110,7 @@ func (s *Site) showProfile(w http.ResponseWriter, r *http.Request, handle string
 		s.refuse(w, r, err)
 		return
 	}
-	setPageHeaders(w, profilePolicy)
-	language.Announce(w.Header())
+	setPageHeaders(w, r, profilePolicy)
 	// The page's links may be on other domains, and their clicks should name it there too.
 	w.Header().Set("Referrer-Policy", "no-referrer-when-downgrade")
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))

@@ -38,7 +38,7 @@ const list = new Intl.ListFormat(locale, { style: "narrow" });
 
 function summary({ revision, deleted, changed }: Schema<"Revision">): string {
   if (deleted) return t("Deleted");
-  if (revision === 1) return t("Created");
+  if (revision === 1) return t("First version");
   const names = (changed ?? []).flatMap((field) => fieldNames[field] ?? []);
   return names.length > 0 ? t("Changed: {fields}", { fields: list.format(names) }) : t("Restored");
 }

@@ -32,6 +32,8 @@ const sentences: Record<string, (v: Values) => string> = {
   "session.ended": (v) => t("{actor} signed out", v),
   "credentials.edited": (v) => t("{actor} changed how {subject} signs in", v),
   "reset.created": (v) => t("{actor} made a password link for {subject}", v),
+  "share.created": (v) => t("{actor} shared the analytics, as share {id}", v),
+  "share.revoked": (v) => t("{actor} revoked share {id}", v),
   "invitation.created": (v) => t("{actor} made invitation {id}", v),
   "invitation.accepted": (v) => t("{actor} accepted invitation {id}", v),
   "invitation.revoked": (v) => t("{actor} withdrew invitation {id}", v),
