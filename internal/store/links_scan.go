@@ -23,7 +23,7 @@ type linkSelection struct {
 }
 
 // selectByAge reads a scan's index, each of which has the links in the order of their creation.
-func (s *Store) selectByAge(spaceID int64, by link.Index) *linkSelection {
+func (s *Store) selectByAge(spaceID int64, by link.Index, paced bool) *linkSelection {
 	q := &linkSelection{selection: selection{from: "links l"}, order: "l.created_at", id: "l.id"}
 	through := func(table string) {
 		q.from, q.order, q.id = table+" t JOIN links l ON l.id = t.link_id", "t.created_at", "t.link_id"
@@ -49,7 +49,13 @@ func (s *Store) selectByAge(spaceID int64, by link.Index) *linkSelection {
 	case !by.ExpiredAt.IsZero():
 		// Without the join, MySQL would read each whole link before it looks at the expiry in the index.
 		q.from, q.order, q.id = "links t"+s.usingIndex("links_by_expiry")+" JOIN links l ON l.id = t.id", "t.created_at", "t.id"
-		q.where("t.space_id = ? AND t.expires_at <> 0 AND t.expires_at <= ?", spaceID, toMicros(by.ExpiredAt))
+		expired := "t.expires_at <= ?"
+		if paced {
+			// This index holds every link that will ever expire. A few that have not keep each batch short, so that the
+			// caller can look at its clock in between.
+			expired = "(" + expired + " OR t.id % 127 = 0)"
+		}
+		q.where("t.space_id = ? AND t.expires_at <> 0 AND "+expired, spaceID, toMicros(by.ExpiredAt))
 	default:
 		q.from += s.usingIndex("links_by_age")
 		q.where("l.space_id = ?", spaceID)
@@ -90,7 +96,7 @@ func (s *Store) selectWhole(spaceID int64, order link.Order) *linkSelection {
 // selectFor returns nil if the scan can find nothing.
 func (s *Store) selectFor(ctx context.Context, scan *link.Scan) (_ *linkSelection, err error) {
 	var ids []int64
-	switch narrowed := s.selectByAge(scan.SpaceID, scan.Index); {
+	switch narrowed := s.selectByAge(scan.SpaceID, scan.Index, scan.Order == link.ByCreation); {
 	case scan.Codes[0] != "":
 		ids, err = s.holdersOf(ctx, scan.SpaceID, scan.Codes)
 	case scan.Order == link.ByCreation:
@@ -170,7 +176,7 @@ func (s *Store) LinkIDs(ctx context.Context, spaceID int64, tag, externalID stri
 	if externalID == "" {
 		return s.numbers(ctx, "SELECT link_id FROM link_tags WHERE space_id = ? AND tag = ?", spaceID, tag)
 	}
-	q := s.selectByAge(spaceID, link.Index{Tag: tag, ExternalID: externalID})
+	q := s.selectByAge(spaceID, link.Index{Tag: tag, ExternalID: externalID}, false)
 	q.where("l.deleted_at = 0")
 	return s.numbers(ctx, "SELECT l.id"+q.String(), q.args...)
 }
