@@ -10,6 +10,7 @@ import (
 	_ "image/gif" // It registers its decoder.
 	"image/jpeg"
 	"image/png"
+	"io"
 	"slices"
 	"time"
 
@@ -31,6 +32,8 @@ const (
 
 	jpegQuality = 90
 	decoderWait = 20 * time.Second
+	// decodeTime is needed beside the limits of size: each of a progressive JPEG's scans visits every pixel, for a dozen bytes.
+	decodeTime = 10 * time.Second
 )
 
 // decoder lets the process hold one decoded upload at a time.
@@ -46,20 +49,17 @@ func redraw(ctx context.Context, upload []byte) (encoded []byte, contentType str
 	if err != nil {
 		return nil, "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, decoderWait)
+	waiting, cancel := context.WithTimeout(ctx, decoderWait)
 	defer cancel()
 	select {
 	case decoder <- struct{}{}:
 		defer func() { <-decoder }()
-	case <-ctx.Done():
+	case <-waiting.Done():
 		return nil, "", fault.Outage("busy", "too many images are being uploaded; try again in a moment", nil)
 	}
-	source, _, err := image.Decode(bytes.NewReader(upload))
+	source, err := decode(ctx, upload)
 	if err != nil {
-		return nil, "", badImage("the image cannot be read: " + err.Error())
-	}
-	if source.Bounds().Empty() {
-		return nil, "", badImage("the image has no pixels")
+		return nil, "", err
 	}
 	turn := upright
 	if format == "jpeg" {
@@ -72,6 +72,34 @@ func redraw(ctx context.Context, upload []byte) (encoded []byte, contentType str
 		contentType, err = "image/png", png.Encode(&out, square)
 	}
 	return out.Bytes(), contentType, err
+}
+
+func decode(ctx context.Context, upload []byte) (image.Image, error) {
+	ctx, cancel := context.WithTimeout(ctx, decodeTime)
+	defer cancel()
+	source, _, err := image.Decode(endingReader{bytes.NewReader(upload), ctx.Err})
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, badImage("the image takes too long to read; save it again as a PNG or a baseline JPEG")
+	case err != nil:
+		return nil, badImage("the image cannot be read: " + err.Error())
+	case source.Bounds().Empty():
+		return nil, badImage("the image has no pixels")
+	}
+	return source, nil
+}
+
+// endingReader is the only way to stop a decoder. Its reads are short, so that one is asked for often.
+type endingReader struct {
+	from  io.Reader
+	ended func() error
+}
+
+func (r endingReader) Read(into []byte) (int, error) {
+	if err := r.ended(); err != nil {
+		return 0, err
+	}
+	return r.from.Read(into[:min(len(into), 512)])
 }
 
 // checkUpload reads only the image's head.

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"encoding/binary"
 	"image"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/fault"
 )
@@ -134,6 +136,25 @@ func TestUploadsAreJudgedByTheirHeads(t *testing.T) {
 		if _, _, err := redraw(t.Context(), upload); err == nil || fault.From(err).Field != "image" || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+// manyScans is a grey progressive JPEG of 2,048 by 2,048 pixels. Each scan says that no block has any detail.
+func manyScans(count int) []byte {
+	head := "\xff\xd8\xff\xdb\x00\x43\x00" + strings.Repeat("\x01", 64) + "\xff\xc2\x00\x0b\x08\x08\x00\x08\x00\x01\x01\x11\x00" +
+		"\xff\xc4\x00\x14\x10\x01" + strings.Repeat("\x00", 15) + "\xe0"
+	scan := "\xff\xda\x00\x08\x01\x01\x00\x01\x3f\x00" + strings.Repeat("\x00", 8)
+	return []byte(head + strings.Repeat(scan, count) + "\xff\xd9")
+}
+
+func TestAnEndlessImageFreesTheDecoder(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := decode(ctx, manyScans(400_000)); err == nil || !strings.Contains(err.Error(), "takes too long") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := decode(t.Context(), manyScans(2)); err != nil {
+		t.Error(err)
 	}
 }
 
