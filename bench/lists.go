@@ -33,7 +33,7 @@ func listQuestions() (all []listQuestion) {
 	ofShop := func(l *listed) bool { return strings.HasPrefix(l.URL, "https://shop7.example.com/") }
 	expiring := func(l *listed) bool { return l.Clicks > 0 }
 	search := func(text string, first func(*listed) bool) listQuestion {
-		q := where("q="+text, func(l *listed) bool {
+		q := where("q="+text+"&sort=relevance", func(l *listed) bool {
 			return strings.Contains(strings.ToLower(l.Code+" "+l.URL+" "+l.Title+" "+l.ExternalID+" "+strings.Join(l.Tags, " ")), text)
 		})
 		q.first = first
@@ -67,7 +67,7 @@ func (q *listQuestion) expected(links []listed) (ids []int64) {
 		}
 	}
 	_, sort, _ := strings.Cut(q.query, "sort=")
-	order, descending := strings.CutPrefix(cmp.Or(sort, "-created_at"), "-")
+	order, descending := strings.CutPrefix(cmp.Or(strings.TrimSuffix(sort, "relevance"), "-created_at"), "-")
 	slices.SortFunc(found, func(a, b *listed) int {
 		if q.first != nil && q.first(a) != q.first(b) {
 			return map[bool]int{true: -1, false: 1}[q.first(a)]

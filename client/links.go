@@ -144,6 +144,7 @@ type LinkQuery struct {
 	Space      SpaceRef
 	Domain     string
 	// Sort is "created_at", "clicks" or "code", after a "-" for descending order. The default is "-created_at".
+	// "relevance" is that too, but after the links of which the search is the code, external ID, tag or host.
 	Sort string
 	// Dead selects the links of which the health checks find a destination dead.
 	Dead bool

@@ -15,7 +15,7 @@ type LinkAddress struct {
 func (p *LinkAddress) address() link.Address { return link.Address{Domain: p.Domain, Code: p.Code} }
 
 type linkQuery struct {
-	Q          string `query:"q" doc:"Words that must all occur, in any case, in the code, URL, title, description, tags or external ID. Without sort, the links of which it is the code, external ID, tag or host come first."`
+	Q          string `query:"q" doc:"Words that must all occur, in any case, in the code, URL, title, description, tags or external ID."`
 	Tag        string `query:"tag" doc:"Only links with this tag."`
 	Status     string `query:"status" doc:"active, scheduled, paused, expired, used_up, archived, held, blocked, banned or deleted. Archived links are listed only with archived, held, blocked, banned or all, and deleted ones only with deleted."`
 	Dead       bool   `query:"dead" doc:"If true, only links of which the health checks find a destination dead."`
@@ -26,7 +26,7 @@ type linkQuery struct {
 	ExternalID string `query:"external_id" doc:"Only links with this external ID."`
 	Space      string `query:"space" doc:"A space's ID or handle. By default, the key's space."`
 	Domain     string `query:"domain" doc:"Only links on this domain."`
-	Sort       string `query:"sort" doc:"created_at, clicks or code, after a minus for descending. By default, -created_at."`
+	Sort       string `query:"sort" doc:"created_at, clicks or code, after a minus for descending. By default, -created_at. Or relevance, which is -created_at after the links of which q is the code, external ID, tag or host."`
 	Paging
 }
 

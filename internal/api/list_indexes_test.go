@@ -23,14 +23,14 @@ func TestExactHitsComeFirstAndOnce(t *testing.T) {
 			`{"code": "title", "url": "bücher.example", "title": "On example.org, with an id"}`)
 		s.Edit(t, "id", `{"code": "renamed"}`)
 		for query, want := range map[string]string{
-			"q=example.org":                     "example.org renamed tag host title below",
-			"q=example.org&sort=-created_at":    "title below host tag renamed example.org",
-			"q=example.org&status=all":          "example.org renamed tag archived host title below",
-			"q=example.org&tag=example.org":     "tag renamed example.org",
-			"q=ID":                              "renamed title",
-			"q=" + url.QueryEscape(s.URL+"/id"): "renamed",
-			"host=Example.ORG":                  "host tag example.org", "host=https://example.org/&sort=code": "example.org host tag", "host=b%C3%BCcher.example": "title",
-			"host=org": "", "code=id": "renamed", "code=renamed": "renamed", "code=ID": "", "code=tag&host=example.com": "",
+			"q=example.org&sort=relevance":                     "example.org renamed tag host title below",
+			"q=example.org":                                    "title below host tag renamed example.org",
+			"q=example.org&status=all&sort=relevance":          "example.org renamed tag archived host title below",
+			"q=example.org&tag=example.org&sort=relevance":     "tag renamed example.org",
+			"q=ID&sort=relevance":                              "renamed title",
+			"sort=relevance&q=" + url.QueryEscape(s.URL+"/id"): "renamed",
+			"host=Example.ORG":                                 "host tag example.org", "host=https://example.org/&sort=code": "example.org host tag", "host=b%C3%BCcher.example": "title",
+			"sort=relevance": "title below host tag renamed example.org", "host=org": "", "code=id": "renamed", "code=renamed": "renamed", "code=ID": "", "code=tag&host=example.com": "",
 		} {
 			for _, limit := range []string{"1", "2", "100"} {
 				equal(t, query+" by "+limit, codesOf(s.List(t, query+"&limit="+limit)), want)
@@ -39,7 +39,7 @@ func TestExactHitsComeFirstAndOnce(t *testing.T) {
 		s.Call(t, "GET /links?host=example.org/path", "").Refuses(t, 422, "invalid_host", "example.org/path")
 		for _, stage := range []int{-1, 6} {
 			forged := base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"stage": %d}`, stage))
-			s.Call(t, "GET /links?q=a&cursor="+forged, "").Refuses(t, 422, "invalid_cursor")
+			s.Call(t, "GET /links?q=a&sort=relevance&cursor="+forged, "").Refuses(t, 422, "invalid_cursor")
 		}
 
 		runJob(t, s, `{"filter": {"host": "example.org"}, "edit": {"url": "example.net", "paused": true, "source": "print"}}`)

@@ -33,7 +33,7 @@ func (p *Program) listLinks(command *cobra.Command) *cobra.Command {
 	flags.BoolVar(&query.Dead, "dead", false, "only links of which the health checks find a destination dead")
 	flags.BoolVar(&query.Expiring, "expiring", false, "only links that expire within 30 days, and were clicked in the last 30")
 	oneOf(command, &query.Sort, "sort", "order, newest first by default",
-		"created_at", "-created_at", "clicks", "-clicks", "code", "-code")
+		"created_at", "-created_at", "clicks", "-clicks", "code", "-code", "relevance")
 	return listing[client.Link]{
 		plural: "links",
 		header: []string{"SHORT URL", "CLICKS", "STATUS", "EXPIRES", "DESTINATION"},

@@ -18,6 +18,9 @@ const (
 	// A list that has read for this long returns what it has, with a cursor to go on from.
 	searchTime   = 100 * time.Millisecond
 	maxScanBatch = 1024
+
+	newestFirst = "-" + string(ByCreation)
+	byRelevance = "relevance"
 )
 
 // Query selects links of one space.
@@ -26,7 +29,7 @@ type Query struct {
 	Filter
 	// Expiring selects the links that redirect, end within ExpiringSpan, and were clicked within the last.
 	Expiring bool
-	// Sort is an Order, after "-" for descending. The default is newest first, after the exact hits of a search.
+	// Sort is an Order, after "-" for descending. The default is newest first, which "relevance" starts with the exact hits of a search.
 	Sort string
 	Page page.Request
 }
@@ -80,11 +83,14 @@ func (s *Service) List(ctx context.Context, caller access.Caller, q Query) (none
 
 func (l *listing) open(spaceID int64) (err error) {
 	q := l.query
-	sort := cmp.Or(q.Sort, "-"+string(ByCreation))
+	sort := cmp.Or(q.Sort, newestFirst)
 	order, descending := strings.CutPrefix(sort, "-")
+	if sort == byRelevance {
+		order, descending = string(ByCreation), true
+	}
 	if !slices.Contains([]Order{ByCreation, ByClicks, ByCode}, Order(order)) {
 		return fault.Field("sort", fmt.Sprintf(
-			`sort must be created_at, clicks or code, after "-" for descending, not %q`, text.Excerpt(sort)))
+			`sort must be created_at, clicks or code, after "-" for descending, or relevance; not %q`, text.Excerpt(sort)))
 	}
 	l.at.Sort = sort
 	if l.limit, err = page.Open(q.Page, &l.at); err != nil {
@@ -100,8 +106,8 @@ func (l *listing) open(spaceID int64) (err error) {
 	}
 
 	l.stages = []stage{{Index: l.scan.Index, takes: takesAll}}
-	searching := strings.TrimSpace(q.Text) != "" && l.scan.Index == Index{}
-	if searching && q.Sort == "" && q.Page.Cursor == "" {
+	searching := sort == byRelevance && strings.TrimSpace(q.Text) != "" && l.scan.Index == Index{}
+	if searching && q.Page.Cursor == "" {
 		l.at.Stage = 1
 	}
 	if searching && l.at.Stage > 0 {
