@@ -4,7 +4,8 @@ import { api, sure } from "../api/client";
 import { useLoad } from "../api/load";
 import { t } from "../language";
 import { useHere } from "../shell/space";
-import { Confirm, Dialog } from "../ui/dialog";
+import { Dialog } from "../ui/dialog";
+import { useDiscardGuard } from "../ui/discard";
 import { Actions, Form } from "../ui/form";
 import { formatDate } from "../ui/format";
 import { Notice } from "../ui/layout";
@@ -29,10 +30,10 @@ export function EditDialog({ code, domain, onSaved, onClose }: EditProps) {
   const loaded = useLoad(() => sure(api.GET("/links/{code}", addressOf({ code, domain }))), [code, domain]);
   const before = useMemo(() => loaded.data && draftOf(loaded.data), [loaded.data]);
   const [changes, setChanges] = useState<Partial<Draft>>({});
-  const [leaving, setLeaving] = useState(false);
   const [wantsHistory, setWantsHistory] = useState(false);
   const draft = before && { ...before, ...changes };
-  const close = () => (JSON.stringify(draft) === JSON.stringify(before) ? onClose() : setLeaving(true));
+  const unsaved = JSON.stringify(draft) !== JSON.stringify(before);
+  const [close, question] = useDiscardGuard(unsaved, onClose);
 
   const form = (link: Link, draft: Draft, before: Draft) => {
     const save = async () => {
@@ -59,7 +60,7 @@ export function EditDialog({ code, domain, onSaved, onClose }: EditProps) {
         )}
         <LinkForm draft={draft} change={(more) => setChanges((earlier) => ({ ...earlier, ...more }))} domains={[]} link={link}>
           <Section title={t("History")} icon={HistoryIcon} onOpen={() => setWantsHistory(true)}>
-            {wantsHistory && <History link={link} onRestored={restored} />}
+            {wantsHistory && <History link={link} unsaved={unsaved} onRestored={restored} />}
           </Section>
         </LinkForm>
         {canEdit && <Actions label={t("Save")} onCancel={close} />}
@@ -71,9 +72,7 @@ export function EditDialog({ code, domain, onSaved, onClose }: EditProps) {
       <Dialog wide title={loaded.data ? shortName(loaded.data) : code} onClose={close}>
         <Await of={loaded}>{(link) => draft && before && form(link, draft, before)}</Await>
       </Dialog>
-      {leaving && (
-        <Confirm title={t("Discard your changes?")} action={t("Discard")} onConfirm={onClose} onClose={() => setLeaving(false)} />
-      )}
+      {question}
     </>
   );
 }

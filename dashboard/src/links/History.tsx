@@ -43,7 +43,7 @@ function summary({ revision, deleted, changed }: Schema<"Revision">): string {
   return names.length > 0 ? t("Changed: {fields}", { fields: list.format(names) }) : t("Restored");
 }
 
-export function History({ link, onRestored }: { link: Link; onRestored: (link: Link) => void }) {
+export function History({ link, unsaved, onRestored }: { link: Link; unsaved: boolean; onRestored: (link: Link) => void }) {
   const { id, canEdit } = useHere();
   const nameOf = useActorNames(id);
   const revisions = usePages(
@@ -52,6 +52,7 @@ export function History({ link, onRestored }: { link: Link; onRestored: (link: L
     [link],
   );
   const restore = async (revision: number) => {
+    if (unsaved) return toast(t("Save or discard your changes first."));
     const restored = await restoreLink(link, revision);
     toast([t("The link is as it was then."), ...(restored.warnings ?? [])].join(" "));
     onRestored(restored);

@@ -24,16 +24,16 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
   const cancel = (event: Event) => {
     if (event.target !== box.current) return;
     event.preventDefault();
+    if (event.cancelable) onClose();
+  };
+  // A repeated Escape cannot be refused. The dialog opens again, since its owner may want to ask first.
+  const closed = () => {
+    if (!box.current?.isConnected) return;
+    box.current.showModal();
     onClose();
   };
   return (
-    <dialog
-      ref={box}
-      class={wide ? "wide" : undefined}
-      aria-label={title}
-      onCancel={cancel}
-      onClose={() => box.current?.isConnected && onClose()}
-    >
+    <dialog ref={box} class={wide ? "wide" : undefined} aria-label={title} onCancel={cancel} onClose={closed}>
       <div class="heading">
         <h2 class="grow">{title}</h2>
         <button type="button" class="ghost icon small" aria-label={t("Close")} onClick={onClose}>

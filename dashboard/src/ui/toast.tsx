@@ -36,7 +36,8 @@ export function Toasts() {
     return () => removeEventListener(announced, show);
   }, []);
   useEffect(() => {
-    // As a popover it lies above an open dialog.
+    // As a popover it lies above the dialogs that were open when it was last shown.
+    box.current?.hidePopover();
     box.current?.showPopover();
     if (!shown || shown.failed || shown.undo) return;
     const timer = setTimeout(() => setShown(undefined), lifetime);
