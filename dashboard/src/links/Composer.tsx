@@ -1,6 +1,6 @@
 import { Check, QrCode, SlidersHorizontal } from "lucide-preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { api, sure } from "../api/client";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { type Schema, api, sure } from "../api/client";
 import { t } from "../language";
 import { useHere } from "../shell/space";
 import { Button, CopyButton } from "../ui/button";
@@ -10,60 +10,79 @@ import { Actions, Form, Submit } from "../ui/form";
 import { formatDate } from "../ui/format";
 import { isSpokenFor, useShortcuts } from "../ui/keys";
 import { Badge } from "../ui/layout";
-import { type Draft, type Drafting, blank, countSet, newLinkOf } from "./draft";
+import { type Draft, countSet, newLinkOf } from "./draft";
+import { DuplicateDialog } from "./DuplicateDialog";
 import { Essentials } from "./Essentials";
 import { type Link, shortName, statuses } from "./link";
 import { LinkForm } from "./LinkForm";
+import { blankOf, outOfSight, useNewDraft } from "./newDraft";
 import { URLField } from "./URLField";
 
-const inSight: (keyof Draft)[] = ["url", "domain", "code", "expiry", "expiresAt"];
-const outOfSight = (Object.keys(blank) as (keyof Draft)[]).filter((name) => !inSight.includes(name));
-
-interface ComposerProps extends Drafting {
+interface ComposerProps {
   domains: string[];
-  /** Whether the dialog with all options is open. It shows the same draft, so closing it loses nothing. */
-  expanded: boolean;
-  onExpand: (open: boolean) => void;
+  /** What the bookmarklet has sent. */
+  prefill: Pick<Draft, "url" | "title">;
+  /** The link that is being duplicated. */
+  original?: Link;
+  onDuplicated: () => void;
   onMade: (link: Link) => void;
   onQR: (link: Link) => void;
 }
 
-export function Composer({ domains, expanded, onExpand, onMade, onQR, ...drafting }: ComposerProps) {
-  const { draft, change } = drafting;
+export function Composer({ domains, prefill, original, onDuplicated, onMade, onQR }: ComposerProps) {
   const { id } = useHere();
+  const { forget, ...drafting } = useNewDraft(id, prefill);
+  const { draft, change } = drafting;
+  // The dialog with all options shows the same draft, so closing it loses nothing.
+  const [expanded, setExpanded] = useState(false);
   const [made, setMade] = useState<{ link: Link; copied: boolean }>();
   const box = useRef<HTMLElement>(null);
-  const focus = () => box.current?.querySelector<HTMLElement>("[name=url]")?.focus();
-  useShortcuts({ c: focus });
+  const input = useCallback(() => box.current?.querySelector<HTMLInputElement>("[name=url]"), []);
+  useShortcuts({ c: () => input()?.focus() });
   useEffect(() => {
     // On a phone, the keyboard would cover the list.
-    if (matchMedia("(pointer: fine)").matches) focus();
-    // Moving the focus before the browser pastes makes the text land there.
-    const catchPaste = (event: ClipboardEvent) => isSpokenFor(event) || focus();
+    if (matchMedia("(pointer: fine)").matches) input()?.focus();
+    // Moving the focus before the browser pastes makes the text land there, in place of an earlier URL.
+    const catchPaste = (event: ClipboardEvent) => {
+      if (isSpokenFor(event)) return;
+      input()?.focus();
+      input()?.select();
+    };
     addEventListener("paste", catchPaste);
     return () => removeEventListener("paste", catchPaste);
-  }, []);
+  }, [input]);
 
   // Sending the same link again after a lost answer must not make it twice.
-  const attempt = useRef({ body: "", key: "" });
-  const create = async () => {
-    const body = newLinkOf(draft, id);
-    if (attempt.current.body !== JSON.stringify(body))
-      attempt.current = { body: JSON.stringify(body), key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-    const creating = sure(api.POST("/links", { body, params: { header: { "Idempotency-Key": attempt.current.key } } }));
+  const attempt = useRef<{ typed: string; body: Schema<"NewLink">; key: string }>();
+  const create = async (sent: Draft) => {
+    const typed = JSON.stringify(sent);
+    if (attempt.current?.typed !== typed)
+      attempt.current = { typed, body: newLinkOf(sent, id), key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+    const { body, key } = attempt.current;
+    const creating = sure(api.POST("/links", { body, params: { header: { "Idempotency-Key": key } } }));
     const copying = copyWhenReady(creating.then((link) => link.short_url));
     const link = await creating;
-    attempt.current.body = "";
-    change({ ...blank, domain: draft.domain });
-    onExpand(false);
+    attempt.current = undefined;
     setMade({ link, copied: false });
     onMade(link);
     void copying.then((copied) => setMade((shown) => (shown?.link === link ? { link, copied } : shown)));
   };
+  const submit = async () => {
+    // A URL that is pasted before the answer has come must not join this one.
+    const field = input();
+    if (field === document.activeElement) field?.select();
+    try {
+      await create(draft);
+    } finally {
+      field?.setSelectionRange(field.value.length, field.value.length);
+    }
+    forget(draft);
+    setExpanded(false);
+  };
   const set = countSet(draft, outOfSight);
   return (
     <section ref={box} class="card link-composer" aria-label={t("New link")}>
-      <Form onSubmit={create}>
+      <Form onSubmit={submit}>
         <div class="link-paste">
           <URLField
             label={t("Destination")}
@@ -75,21 +94,27 @@ export function Composer({ domains, expanded, onExpand, onMade, onQR, ...draftin
             onValue={(url) => change({ url })}
           />
           <Submit>{t("Shorten")}</Submit>
-          <Button onPress={() => onExpand(true)}>
+          <Button onPress={() => setExpanded(true)}>
             <SlidersHorizontal /> {t("All options")} {set > 0 && <Badge tone="accent">{set}</Badge>}
           </Button>
+          {set > 0 && (
+            <Button class="ghost" onPress={() => change(blankOf(outOfSight))}>
+              {t("Clear the options")}
+            </Button>
+          )}
         </div>
         <Essentials {...drafting} domains={domains} made={made?.link} />
       </Form>
       <div role="status">{made && <Made {...made} onQR={onQR} />}</div>
       {expanded && (
-        <Dialog wide title={t("New link")} onClose={() => onExpand(false)}>
-          <Form onSubmit={create} class="stack link-form">
+        <Dialog wide title={t("New link")} onClose={() => setExpanded(false)}>
+          <Form onSubmit={submit} class="stack link-form">
             <LinkForm {...drafting} domains={domains} />
-            <Actions label={t("Shorten")} onCancel={() => onExpand(false)} />
+            <Actions label={t("Shorten")} onCancel={() => setExpanded(false)} />
           </Form>
         </Dialog>
       )}
+      {original && <DuplicateDialog original={original} domains={domains} create={create} onClose={onDuplicated} />}
     </section>
   );
 }

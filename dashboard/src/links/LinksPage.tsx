@@ -8,7 +8,6 @@ import { Heading } from "../ui/layout";
 import { perform } from "./actions";
 import { Bookmarklet } from "./Bookmarklet";
 import { Composer } from "./Composer";
-import { type Draft, blank, copyOf } from "./draft";
 import { EditDialog } from "./EditDialog";
 import { Filters } from "./Filters";
 import type { Link } from "./link";
@@ -38,10 +37,9 @@ export function LinksPage() {
     [space, q, status, tag, domain, sort],
   );
 
-  const [draft, setDraft] = useState<Draft>({ ...blank, url, title });
   const withoutPrefill = url && withQuery({ url: undefined, title: undefined });
   useEffect(() => void (withoutPrefill && navigate(withoutPrefill, { replace: true })), [withoutPrefill]);
-  const [expanded, setExpanded] = useState(false);
+  const [original, setOriginal] = useState<Link>();
   const [qr, setQR] = useState<Link>();
   const [version, setVersion] = useState(0);
 
@@ -54,21 +52,16 @@ export function LinksPage() {
     links.update((shown) => [link, ...shown.filter((old) => old.id !== link.id)]);
     setVersion((n) => n + 1);
   };
-  const duplicate = (link: Link) => {
-    setDraft(copyOf(link));
-    setExpanded(true);
-  };
   const visible = useMemo(() => links.data?.filter((link) => !hasLeft(link, status)), [links.data, status]);
   return (
     <>
       <Heading title={t("Links")}>{canEdit && <Bookmarklet />}</Heading>
       {canEdit && (
         <Composer
-          draft={draft}
-          change={(changes) => setDraft((before) => ({ ...before, ...changes }))}
           domains={domains}
-          expanded={expanded}
-          onExpand={setExpanded}
+          prefill={{ url, title }}
+          original={original}
+          onDuplicated={() => setOriginal(undefined)}
           onMade={made}
           onQR={setQR}
         />
@@ -80,7 +73,7 @@ export function LinksPage() {
         filtered={Boolean(q || status || tag || domain)}
         act={(action, targets) => perform(action, targets, changed)}
         onQR={setQR}
-        onDuplicate={duplicate}
+        onDuplicate={setOriginal}
       />
       {edit && (
         <EditDialog
