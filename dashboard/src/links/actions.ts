@@ -1,5 +1,5 @@
 import { api, sure } from "../api/client";
-import { type Refusal, refusalOf } from "../api/refusal";
+import { type Refusal, invalid, refusalOf } from "../api/refusal";
 import { plural, t } from "../language";
 import { toast } from "../ui/toast";
 import { type Link, type Patch, addressOf, patchLink, restoreLink, shortName } from "./link";
@@ -15,6 +15,15 @@ export interface Action {
 async function remove(link: Link): Promise<Link> {
   await sure(api.DELETE("/links/{code}", addressOf(link)));
   return { ...link, status: "deleted" };
+}
+
+/** A code leads to the last link that had it, which need not be this one. */
+async function restore(link: Link): Promise<Link> {
+  const { items } = await sure(
+    api.GET("/links/{code}/history", { params: { path: { code: link.code }, query: { domain: link.domain, limit: 1 } } }),
+  );
+  if (items?.[0]?.link.id !== link.id) throw invalid("code", t("A newer link has taken its code. Duplicate it instead."));
+  return restoreLink(link);
 }
 
 function setting<Name extends "paused" | "archived" | "expires_at">(name: Name, value: Patch[Name], report: Action["report"]): Action {
@@ -36,11 +45,11 @@ export const actions = {
   ),
   remove: {
     apply: remove,
-    undo: (link) => restoreLink(link),
+    undo: restore,
     report: (n) => plural(n, "Deleted {count} link.", "Deleted {count} links."),
   } as Action,
   restore: {
-    apply: (link) => restoreLink(link),
+    apply: restore,
     undo: remove,
     report: (n) => plural(n, "Restored {count} link.", "Restored {count} links."),
   } as Action,
