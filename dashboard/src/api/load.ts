@@ -41,14 +41,18 @@ export interface Pages<T> extends Loaded<T[]> {
 
 /** Is useLoad for a list. Its cursor is undefined for the first page. */
 export function usePages<T>(load: (cursor: string | undefined, signal?: AbortSignal) => Promise<Page<T>>, inputs: Inputs): Pages<T> {
+  // It is aborted once the list is another, whose cursor may well be the same.
+  const listing = useRef<AbortSignal>();
   // eslint-disable-next-line react-hooks/exhaustive-deps -- The rule checks the caller's list.
-  const pages = useLoad((signal) => load(undefined, signal), inputs);
+  const pages = useLoad((signal) => load(undefined, (listing.current = signal)), inputs);
   const { update } = pages;
   const cursor = pages.busy ? undefined : pages.data?.next_cursor;
   const latest = useRef(load);
   latest.current = load;
   const more = useCallback(async () => {
+    const signal = listing.current;
     const next = await latest.current(cursor ?? undefined);
+    if (signal?.aborted) return;
     update((shown) => (shown.next_cursor === cursor ? { ...next, items: [...(shown.items ?? []), ...(next.items ?? [])] } : shown));
   }, [cursor, update]);
   return {

@@ -1,5 +1,5 @@
 import { History as HistoryIcon } from "lucide-preact";
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { api, sure } from "../api/client";
 import { useLoad } from "../api/load";
 import { t } from "../language";
@@ -34,6 +34,12 @@ export function EditDialog({ code, domain, onSaved, onClose }: EditProps) {
   const draft = before && { ...before, ...changes };
   const unsaved = JSON.stringify(draft) !== JSON.stringify(before);
   const [close, question] = useDiscardGuard(unsaved, onClose);
+
+  const ready = Boolean(before);
+  // The dialog opens before its form is there. On a phone, the keyboard would cover it.
+  useLayoutEffect(() => {
+    if (ready && matchMedia("(pointer: fine)").matches) document.querySelector<HTMLElement>("dialog[open] [autofocus]")?.focus();
+  }, [ready]);
 
   const form = (link: Link, draft: Draft, before: Draft) => {
     const save = async () => {

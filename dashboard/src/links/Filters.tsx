@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../language";
 import { navigate, useRoute } from "../shell/router";
 import { Field, Select, ownLabels } from "../ui/form";
@@ -16,7 +16,7 @@ export function Filters({ domains, version }: { domains: string[]; version: numb
   const tags = [...new Set([...useTags("", version), tag])].filter(Boolean);
 
   const [typed, setTyped] = useState(q);
-  useEffect(() => setTyped(q), [q]);
+  useLayoutEffect(() => setTyped(q), [q]);
   const address = route.withQuery({ q: typed });
   useEffect(() => {
     if (typed === q) return;

@@ -1,10 +1,9 @@
 import { Link2, SearchX } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
-import type { Pages } from "../api/load";
+import { useRef, useState } from "preact/hooks";
+import { type Pages, useLoad } from "../api/load";
 import { plural, t } from "../language";
 import { useHere } from "../shell/space";
 import { Await, Empty } from "../ui/states";
-import { attempt } from "../ui/toast";
 import { BulkBar } from "./BulkBar";
 import type { Link } from "./link";
 import { LinkRow, type RowEvents } from "./LinkRow";
@@ -22,13 +21,24 @@ export function LinkList({ links, filtered, ...events }: RowEvents & { links: Pa
   const selected = all.filter((link) => chosen.has(link.id));
   const select = (link: Link, on: boolean) =>
     setChosen(new Set([...selected.filter((other) => other !== link), ...(on ? [link] : [])].map(({ id }) => id)));
-  const actOnSelected: RowEvents["act"] = async (action, targets) => {
+  const list = useRef<HTMLUListElement>(null);
+  const act: RowEvents["act"] = async (action, targets) => {
+    const place = all.findIndex((link) => targets.includes(link));
     await events.act(action, targets);
+    // The focus goes with a row that leaves, and with the bar of actions.
+    requestAnimationFrame(() => {
+      if (document.activeElement !== document.body) return;
+      const row = list.current?.children[place] ?? list.current?.lastElementChild;
+      (row?.querySelector<HTMLElement>("[popovertarget]") ?? document.getElementById("main"))?.focus({ preventScroll: true });
+    });
+  };
+  const actOnSelected: RowEvents["act"] = async (action, targets) => {
+    await act(action, targets);
     setChosen(new Set());
   };
 
   const searchOn = all.length < screenful ? links.more : undefined;
-  useEffect(() => void (searchOn && attempt(searchOn)), [searchOn]);
+  const searching = useLoad(async () => searchOn?.(), [searchOn]);
 
   const empty = filtered ? (
     <Empty icon={SearchX} title={t("No link matches")}>
@@ -67,7 +77,7 @@ export function LinkList({ links, filtered, ...events }: RowEvents & { links: Pa
               {selected.length > 0 && <BulkBar selected={selected} act={actOnSelected} />}
             </div>
           )}
-          <ul class="plain-list" aria-label={t("Links")}>
+          <ul ref={list} class="plain-list" aria-label={t("Links")}>
             {all.map((link) => (
               <LinkRow
                 key={link.id}
@@ -76,12 +86,13 @@ export function LinkList({ links, filtered, ...events }: RowEvents & { links: Pa
                 selected={chosen.has(link.id)}
                 onSelect={(on) => select(link, on)}
                 {...events}
+                act={act}
               />
             ))}
           </ul>
           {searchOn && (
             <p class="empty soft" role="status">
-              {t("Searching older links…")}
+              {searching.failure?.message ?? t("Searching older links…")}
             </p>
           )}
         </div>

@@ -52,7 +52,11 @@ export function LinksPage() {
     links.update((shown) => [link, ...shown.filter((old) => old.id !== link.id)]);
     setVersion((n) => n + 1);
   };
-  const visible = useMemo(() => links.data?.filter((link) => !hasLeft(link, status)), [links.data, status]);
+  // A link that was just made can come again on a later page.
+  const visible = useMemo(
+    () => links.data && [...new Map(links.data.map((link) => [link.id, link])).values()].filter((link) => !hasLeft(link, status)),
+    [links.data, status],
+  );
   return (
     <>
       <Heading title={t("Links")}>{canEdit && <Bookmarklet />}</Heading>

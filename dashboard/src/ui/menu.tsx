@@ -27,6 +27,7 @@ export function Menu({ button, label, class: classes, align = "end", children }:
     box.style.left = `${scrollX + Math.max(margin, Math.min(left, innerWidth - box.offsetWidth - margin))}px`;
     box.style.top = `${scrollY + (above ? anchor.top - box.offsetHeight - 4 : anchor.bottom + 4)}px`;
   };
+  // It closes before the choice acts, so that a dialog gives the focus back to the menu's button.
   const closeOnChoice = (event: MouseEvent) => {
     if (event.target instanceof Element && event.target.closest("a, button:not(.more)")) panel.current?.hidePopover();
   };
@@ -35,7 +36,14 @@ export function Menu({ button, label, class: classes, align = "end", children }:
       <button type="button" ref={opener} class={classes} aria-label={label} title={label} popovertarget={id}>
         {button}
       </button>
-      <div ref={panel} id={id} popover="auto" class="menu" onBeforeToggle={() => requestAnimationFrame(place)} onClick={closeOnChoice}>
+      <div
+        ref={panel}
+        id={id}
+        popover="auto"
+        class="menu"
+        onBeforeToggle={() => requestAnimationFrame(place)}
+        onClickCapture={closeOnChoice}
+      >
         {children}
       </div>
     </>
