@@ -31,7 +31,7 @@ export function ExpiryField({ value: { expiry, expiresAt, startsAt }, change, is
     [Boolean(isNew), "default", standard],
     [expiry === "never" || (maxExpiry === 0 && !(isNew && defaultExpiry === 0)), "never", t("Never")],
     ...periods.map(([seconds, label]): [boolean, string, string] => [
-      (maxExpiry === 0 || seconds < maxExpiry) && !(isNew && seconds === defaultExpiry),
+      (maxExpiry === 0 || seconds <= maxExpiry) && !(isNew && seconds === defaultExpiry),
       String(seconds),
       label,
     ]),

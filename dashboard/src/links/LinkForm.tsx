@@ -18,17 +18,27 @@ export function LinkForm({
 }: Drafting & { domains: string[]; link?: Link; children?: ComponentChildren }) {
   const { draft, change } = drafting;
   return (
-    <fieldset class="stack" disabled={!useHere().canEdit}>
-      <URLField label={t("Destination")} name="url" required autofocus value={draft.url} onValue={(url) => change({ url })} />
-      <Essentials {...drafting} domains={domains} link={link} />
-      <div class="columns">
-        <Field label={t("Title")} name="title" value={draft.title} onValue={(title) => change({ title })} />
-        <TagsField values={draft.tags} onValues={(tags) => change({ tags })} />
-      </div>
-      <div>
-        <Options {...drafting} link={link} />
-        {children}
-      </div>
-    </fieldset>
+    <div>
+      <fieldset class="stack" disabled={!useHere().canEdit}>
+        <URLField
+          label={t("Destination")}
+          name="url"
+          required
+          autofocus
+          hint={draft.variants.length > 0 && t("While the A/B test runs, visitors go to its variants instead.")}
+          value={draft.url}
+          onValue={(url) => change({ url })}
+        />
+        <Essentials {...drafting} domains={domains} link={link} />
+        <div class="columns">
+          <Field label={t("Title")} name="title" value={draft.title} onValue={(title) => change({ title })} />
+          <TagsField values={draft.tags} onValues={(tags) => change({ tags })} />
+        </div>
+        <div>
+          <Options {...drafting} link={link} />
+        </div>
+      </fieldset>
+      {children}
+    </div>
   );
 }

@@ -12,6 +12,7 @@ import {
 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { plural, t } from "../language";
+import { useHere } from "../shell/space";
 import { Button } from "../ui/button";
 import { Checkbox, Field, Select, TextArea } from "../ui/form";
 import { Badge } from "../ui/layout";
@@ -60,6 +61,7 @@ export function Section({ title, icon: Icon, set = 0, onOpen, children }: Sectio
 export function Options({ link, ...drafting }: Drafting & { link?: Link }) {
   const { draft, change } = drafting;
   const { text, flag } = binders(drafting);
+  const { canEdit } = useHere();
   const left = link?.clicks_left ?? undefined;
   return (
     <>
@@ -68,7 +70,7 @@ export function Options({ link, ...drafting }: Drafting & { link?: Link }) {
       </Section>
       <Section title={t("Targeting rules")} icon={Route} set={draft.rules.length}>
         <RuleBuilder {...drafting} />
-        {draft.rules.length > 0 && <RuleTester draft={draft} />}
+        {canEdit && draft.rules.length > 0 && <RuleTester draft={draft} />}
       </Section>
       <Section title={t("A/B test")} icon={Split} set={draft.variants.length}>
         <Variants {...drafting} />

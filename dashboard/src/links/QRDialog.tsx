@@ -2,6 +2,7 @@ import { Download } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { api, sure } from "../api/client";
 import { useLoad } from "../api/load";
+import { boot } from "../boot";
 import { t } from "../language";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
@@ -41,7 +42,9 @@ export function QRDialog({ link, onClose }: { link: Link; onClose: () => void })
     <Dialog title={t("QR code")} onClose={onClose}>
       {link.expires_at && (
         <Notice tone="warning">
-          {t("This link expires on {date}. Remove its expiry before you print it.", { date: formatDate(link.expires_at) })}
+          {boot.maxExpiry > 0
+            ? t("It expires on {date}.", { date: formatDate(link.expires_at) })
+            : t("This link expires on {date}. Remove its expiry before you print it.", { date: formatDate(link.expires_at) })}
         </Notice>
       )}
       <Await of={image}>

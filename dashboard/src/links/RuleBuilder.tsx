@@ -137,6 +137,7 @@ function Values({ condition, name, update }: { condition: Condition; name: strin
         values={values}
         onValues={(chosen) => update({ values: chosen })}
         options={options}
+        keepCommas={kind === "query"}
         suggestions={kind === "os" ? systems : kind === "browser" ? browsers : undefined}
         placeholder={kind === "query" && values.length === 0 ? t("Any value") : examples[kind]}
         blank={kind === "referrer" ? t("No referrer") : kind === "query" ? t("No value") : undefined}

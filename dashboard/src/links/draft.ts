@@ -1,5 +1,6 @@
 import type { Schema } from "../api/client";
 import { invalid } from "../api/refusal";
+import { boot } from "../boot";
 import { t } from "../language";
 import type { Link, Patch } from "./link";
 import { type DraftRule, draftRules, packRules } from "./rules";
@@ -90,17 +91,21 @@ export function draftOf(link: Link): Draft {
 
 /** A new link with another's settings, but without its code, its password, or dates that have passed. */
 export function copyOf(link: Link): Draft {
-  const lapsed = link.expires_at !== null && new Date(link.expires_at) < new Date();
+  const lapsed = link.expires_at === null ? boot.maxExpiry > 0 : new Date(link.expires_at) < new Date();
   return { ...draftOf(link), code: "", externalID: "", hasPassword: false, archived: false, ...(lapsed && { expiry: "default" }) };
 }
 
 const numberOrNull = (text: string) => (text === "" ? null : Number(text));
 
+/** By so many seconds this clock may be ahead of the server's, which refuses anything past its longest expiry. */
+const clockLead = 120;
+
 /** Undefined leaves the expiry to the server. */
 export function expiryOf({ expiry, expiresAt }: Pick<Draft, "expiry" | "expiresAt">): string | null | undefined {
   if (expiry === "default") return undefined;
   if (expiry === "never") return null;
-  if (expiry !== "date") return new Date(Date.now() + Number(expiry) * 1000).toISOString();
+  if (expiry !== "date")
+    return new Date(Date.now() + (Number(expiry) - (Number(expiry) === boot.maxExpiry ? clockLead : 0)) * 1000).toISOString();
   if (!expiresAt) throw invalid("expires_at", t("Choose a date."));
   return fromLocal(expiresAt);
 }

@@ -2,7 +2,9 @@
 export function toLocal(at: string | null | undefined): string {
   if (!at) return "";
   const moment = new Date(at);
-  return new Date(moment.getTime() - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+  // A later time would make the input invalid, and so block every other edit.
+  const local = Math.min(moment.getTime() - moment.getTimezoneOffset() * 60_000, Date.parse(`${latestLocal}Z`));
+  return new Date(local).toISOString().slice(0, 16);
 }
 
 export const fromLocal = (local: string) => (local ? new Date(local).toISOString() : null);

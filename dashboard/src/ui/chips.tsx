@@ -13,29 +13,30 @@ interface ChipsProps extends Labelled {
   placeholder?: string;
   /** Offers the empty text as a value, under this name. */
   blank?: string;
+  /** Makes a comma part of a value. */
+  keepCommas?: boolean;
 }
 
 /** A list of short texts. Enter, a comma or leaving the input adds what was typed. */
-export function Chips({ values, onValues, options, suggestions, onTyping, placeholder, blank, ...labelled }: ChipsProps) {
+export function Chips({ values, onValues, options, suggestions, onTyping, placeholder, blank, keepCommas, ...labelled }: ChipsProps) {
   const { attributes, wrap } = useLabelled(labelled);
   const [typed, setTyped] = useState("");
   const type = (text: string) => {
     setTyped(text);
     onTyping?.(text);
   };
-  const add = (value: string) => {
-    if (!values.includes(value)) onValues([...values, value]);
-  };
+  const add = (...added: string[]) => onValues([...new Set([...values, ...added])]);
   const commit = () => {
-    if (typed.trim()) add(typed.trim());
+    const parts = keepCommas || suggestions?.includes(typed) ? [typed] : typed.split(/[,，]/);
+    if (typed.trim()) add(...parts.map((part) => part.trim()).filter(Boolean));
     type("");
   };
   const press = (event: KeyboardEvent) => {
     if (event.isComposing) return;
-    if ((event.key === "Enter" && typed) || event.key === ",") {
+    if ((event.key === "Enter" && typed) || (event.key === "," && !keepCommas)) {
       event.preventDefault();
       commit();
-    } else if (event.key === "Backspace" && !typed) {
+    } else if (event.key === "Backspace" && !typed && !event.repeat) {
       onValues(values.slice(0, -1));
     }
   };
