@@ -35,7 +35,8 @@ function Identity() {
   const save = async (value: (name: string) => string) => {
     const typed = value("handle").trim();
     const handle = typed === space.handle ? {} : { handle: typed, handle_type: space.handle_type };
-    const body = { name: value("name"), description: value("description"), ...handle };
+    const changed = (part: "name" | "description") => (value(part) === space[part] ? undefined : value(part));
+    const body = { name: changed("name"), description: changed("description"), ...handle };
     await sure(api.PATCH("/spaces/{id}", { params: { path: { id } }, body }));
     reload();
     refreshSpaces();

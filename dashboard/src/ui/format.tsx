@@ -1,4 +1,4 @@
-import { locale } from "../language";
+import { locale, t } from "../language";
 
 export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
@@ -27,6 +27,7 @@ const units = [
 /** Such as "3 days ago" or "in 2 months". */
 export function formatDistance(at: Moment): string {
   const seconds = (new Date(at).getTime() - Date.now()) / 1000;
+  if (seconds > -60 && seconds < 1) return t("just now");
   const [unit, size] = units.find(([, size]) => Math.abs(seconds) >= size * (size > 86400 ? 2 : 1)) ?? ["second", Infinity];
   return distances.format(Math.round(seconds / size), unit);
 }
