@@ -19,11 +19,14 @@ async function remove(link: Link): Promise<Link> {
 
 /** A code leads to the last link that had it, which need not be this one. */
 async function restore(link: Link): Promise<Link> {
-  const { items } = await sure(
-    api.GET("/links/{code}/history", { params: { path: { code: link.code }, query: { domain: link.domain, limit: 1 } } }),
-  );
-  if (items?.[0]?.link.id !== link.id) throw invalid("code", t("A newer link has taken its code. Duplicate it instead."));
-  return restoreLink(link);
+  const taken = invalid("code", t("A newer link has taken its code. Duplicate it instead."));
+  const query = { space: String(link.space), domain: link.domain, code: link.code, status: "deleted", limit: 1 };
+  const newest = (await sure(api.GET("/links", { params: { query } }))).items?.[0];
+  if (newest && newest.id > link.id) throw taken;
+  return restoreLink(link).catch((error) => {
+    // The server asks for a revision when the code leads to a live link.
+    throw newest && refusalOf(error).code === "invalid_revision" ? taken : error;
+  });
 }
 
 function setting<Name extends "paused" | "archived" | "expires_at">(name: Name, value: Patch[Name], report: Action["report"]): Action {

@@ -20,6 +20,22 @@ export function navigate(address: string, { replace = false } = {}) {
   if (!samePage) scrollTo(0, 0);
 }
 
+let held: { address: string; onAttempt: () => void } | undefined;
+
+/** Makes Back and Forward stay at the present address, until the function that it gives is called. */
+export function holdAddress(onAttempt: () => void): () => void {
+  held = { address: location.href, onAttempt };
+  return () => (held = undefined);
+}
+
+// It comes before the listeners that redraw. The events of navigate() are not trusted, and so pass.
+addEventListener("popstate", (event) => {
+  if (!held || !event.isTrusted) return;
+  event.stopImmediatePropagation();
+  history.pushState(null, "", held.address);
+  held.onAttempt();
+});
+
 export interface Route {
   /** The parts of the path after /-/. */
   parts: string[];

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { t } from "../language";
+import { holdAddress } from "../shell/router";
 import { Confirm } from "./dialog";
 
 /** Asks before a dialog's changes are lost by closing, Back or a reload. Gives the way to close it, and the question to draw. */
@@ -8,18 +9,13 @@ export function useDiscardGuard(changed: boolean, onClose: () => void): [() => v
   const [asking, setAsking] = useState(false);
   useLayoutEffect(() => {
     if (!changed) return;
-    const address = location.href;
-    const stay = (event: PopStateEvent) => {
-      // The router's own events follow a save or a discard.
-      if (!event.isTrusted) return;
-      event.stopImmediatePropagation();
-      history.pushState(null, "", address);
-      setAsking(true);
+    const release = holdAddress(() => setAsking(true));
+    const warn = (event: Event) => event.preventDefault();
+    addEventListener("beforeunload", warn);
+    return () => {
+      release();
+      removeEventListener("beforeunload", warn);
     };
-    const listening = new AbortController();
-    addEventListener("popstate", stay, { capture: true, signal: listening.signal });
-    addEventListener("beforeunload", (event) => event.preventDefault(), { signal: listening.signal });
-    return () => listening.abort();
   }, [changed]);
   return [
     () => (changed ? setAsking(true) : onClose()),
