@@ -1,4 +1,4 @@
-import { useReducer, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { type Draft, type Drafting, blank, countSet } from "./draft";
 
 const inSight: (keyof Draft)[] = ["url", "domain", "code", "expiry", "expiresAt"];
@@ -24,11 +24,11 @@ export interface NewDraft extends Drafting {
 
 export function useNewDraft(space: string, prefill: Pick<Draft, "url" | "title">): NewDraft {
   useState(() => prefill.url && drafts.set(space, { ...blank, ...prefill }));
-  const [, redraw] = useReducer<number, void>((n) => n + 1, 0);
+  const [, redraw] = useState(0);
   const current = () => drafts.get(space) ?? blank;
   const change = (changes: Partial<Draft>) => {
     drafts.set(space, { ...current(), ...changes });
-    redraw();
+    redraw((n) => n + 1);
   };
   const forget = (sent: Draft) => change(blankOf(parts.filter((name) => name !== "domain" && current()[name] === sent[name])));
   return { draft: current(), change, forget };
