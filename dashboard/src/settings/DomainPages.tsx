@@ -18,6 +18,8 @@ const ways = { standard: t("Jaunt's own page"), redirect: t("Redirect"), message
 
 export const describePage = (page: Page) => (page ? page.url || page.title || ways.message : ways.standard);
 
+const isSame = (a: Page, b: Page) => (["url", "title", "text"] as const).every((part) => (a?.[part] ?? "") === (b?.[part] ?? ""));
+
 export function DomainPages({ domain, onSaved, onClose }: { domain: Schema<"Domain">; onSaved: () => void; onClose: () => void }) {
   const save = async (value: (name: string) => string) => {
     const read = (name: string): Page => {
@@ -25,7 +27,7 @@ export function DomainPages({ domain, onSaved, onClose }: { domain: Schema<"Doma
       if (way === "standard") return null;
       return way === "redirect" ? { url: value(name) } : { title: value(name), text: value(`${name}.text`) };
     };
-    const body = { root: read("root"), not_found: read("not_found"), expired: read("expired") };
+    const body = Object.fromEntries(pageNames.flatMap(([name]) => (isSame(read(name), domain[name]) ? [] : [[name, read(name)]])));
     await sure(api.PATCH("/domains/{host}", { params: paramsOf(domain), body }));
     onClose();
     onSaved();
