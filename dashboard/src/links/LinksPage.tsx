@@ -32,7 +32,9 @@ export function LinksPage() {
   const links = usePages(
     (cursor, signal) => {
       const state = status === "dead" ? { dead: true } : status === "expiring" ? { expiring: true } : { status };
-      return sure(api.GET("/links", { params: { query: { space, q, tag, domain, sort, cursor, limit: 50, ...state } }, signal }));
+      return sure(
+        api.GET("/links", { params: { query: { space, q, tag, domain, sort: sort ?? "relevance", cursor, limit: 50, ...state } }, signal }),
+      );
     },
     [space, q, status, tag, domain, sort],
   );
