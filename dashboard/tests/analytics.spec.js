@@ -76,6 +76,7 @@ test.describe("with a few clicks", () => {
     const [share] = (await jaunt.api("GET /shares")).items;
     expect([share.tag, Math.round((Date.parse(share.expires_at) - Date.now()) / 86_400_000)]).toEqual([hostile, 7]);
 
+    await expect(page.getByRole("button", { name: "Revoke" })).toBeVisible();
     const session = await context.cookies();
     await context.clearCookies();
     await page.goto(address);

@@ -49,6 +49,7 @@ func TestOffByDefault(t *testing.T) {
 	squatter := s.NewUser(t, "squatter")
 	squatted := squatter.Register(t, `{"handle": "anonymous"}`)
 	s.Restart(allowing(0))
+	s.Guest().Open(t, "/").Shows(t, 200, `href="/-/shorten"`)
 	made := apitest.Decode[client.Link](t, post(t, s, plain), 201)
 	if made.Space == squatted.ID {
 		t.Error("the link went to the space that held the handle")

@@ -15,8 +15,8 @@ const (
 type signInForm struct {
 	Who, Next string
 	// Provider is empty if there is none.
-	Provider string
-	SignUp   bool
+	Provider          string
+	SignUp, Anonymous bool
 }
 
 var (
@@ -47,7 +47,7 @@ func (s *Site) providerName() string {
 func (s *Site) signInForm(r *http.Request) signInForm {
 	return signInForm{
 		Who: r.PostFormValue("username"), Next: ownPage(r.FormValue("next")),
-		Provider: s.providerName(), SignUp: s.SignIn.Registration == signin.Open,
+		Provider: s.providerName(), SignUp: s.SignIn.Registration == signin.Open, Anonymous: s.Anonymous != nil,
 	}
 }
 

@@ -16,7 +16,7 @@ export function LinkPicker({ links, onChange, onClose }: { links: Chosen[]; onCh
   const [typed, setTyped] = useState("");
   const q = useSettled(typed.trim()) || undefined;
   const found = usePages(
-    (cursor, signal) => sure(api.GET("/links", { params: { query: { space, q, cursor, limit: 20 } }, signal })),
+    (cursor, signal) => sure(api.GET("/links", { params: { query: { space, q, sort: "relevance", cursor, limit: 20 } }, signal })),
     [space, q],
   );
   const toggle = (link: Schema<"Link">, wanted: boolean) => {

@@ -14,9 +14,11 @@ export const pageNames = [
   ["expired", t("Expired link")],
 ] as const;
 
-const ways = { standard: t("Jaunt's own page"), redirect: t("Redirect"), message: t("Your own message") };
+const ways = { redirect: t("Redirect"), message: t("Your own message") };
 
-export const describePage = (page: Page) => (page ? page.url || page.title || ways.message : ways.standard);
+const standardOf = (name: string) => (name === "root" ? t("Leads to this dashboard") : t("Jaunt's own page"));
+
+export const describePage = (name: string, page: Page) => (page ? page.url || page.title || ways.message : standardOf(name));
 
 const isSame = (a: Page, b: Page) => (["url", "title", "text"] as const).every((part) => (a?.[part] ?? "") === (b?.[part] ?? ""));
 
@@ -51,7 +53,7 @@ function PageFields({ name, label, page }: { name: string; label: string; page: 
   const [way, setWay] = useState(page ? (page.url ? "redirect" : "message") : "standard");
   return (
     <fieldset class="stack tight" aria-label={label}>
-      <Select label={label} name={`${name}.way`} value={way} onValue={setWay} options={ways} />
+      <Select label={label} name={`${name}.way`} value={way} onValue={setWay} options={{ standard: standardOf(name), ...ways }} />
       {way === "redirect" && (
         <Field bare label={t("URL")} name={name} initial={page?.url} required inputMode="url" placeholder="https://example.com/" />
       )}

@@ -142,7 +142,7 @@ function DomainRow({ domain, holder, editable, onChange }: { domain: Domain; hol
         <Facts
           facts={[
             [t("Certificate"), describeCertificate(certificate)],
-            ...pageNames.map(([page, label]): [string, string] => [label, describePage(domain[page])]),
+            ...pageNames.map(([page, label]): [string, string] => [label, describePage(page, domain[page])]),
           ]}
         />
       )}
