@@ -9,7 +9,6 @@ import (
 	"io"
 	"iter"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -173,27 +172,6 @@ func (c *Client) openClicks(ctx context.Context, path string, q ClickQuery, more
 		return nil, err
 	}
 	return c.openStream(ctx, r, types...)
-}
-
-// openStream returns the body of an answer that has one of the types, and may go on for long.
-func (c *Client) openStream(ctx context.Context, r request, types ...string) (io.ReadCloser, error) {
-	prepared, err := c.prepare(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	prepared.Header.Set("Accept", strings.Join(types, ", "))
-	patient := c.http
-	patient.Timeout = 0
-	response, err := patient.Do(prepared)
-	if err != nil {
-		return nil, err
-	}
-	if got, _, _ := strings.Cut(response.Header.Get("Content-Type"), ";"); response.StatusCode == http.StatusOK && slices.Contains(types, got) {
-		return response.Body, nil
-	}
-	defer response.Body.Close()
-	answer, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // A part of it is no problem document, and is reported so.
-	return nil, readProblem(response, answer)
 }
 
 // EraseClicks removes a link's clicks for good, from the archives too. The link may be a deleted one.

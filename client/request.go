@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -25,7 +26,9 @@ type request struct {
 	method, path string
 	query        url.Values
 	// body is sent as JSON, unless it is nil.
-	body   any
+	body any
+	// file is streamed in place of a body, and so is never sent twice.
+	file   io.Reader
 	keying keying
 	// invalid is why the request must not be sent.
 	invalid error

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -40,6 +41,7 @@ import (
 	"github.com/jaunt/jaunt/internal/share"
 	"github.com/jaunt/jaunt/internal/signin"
 	"github.com/jaunt/jaunt/internal/space"
+	"github.com/jaunt/jaunt/internal/spool"
 	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/webhook"
 )
@@ -72,6 +74,8 @@ type Services struct {
 	Trust *proxy.Trust
 	// Anonymous is nil unless links may be made without a key.
 	Anonymous *anonymous.Service
+	// Spool keeps uploaded files.
+	Spool *spool.Folder
 	// BodyBytes bounds the large request bodies that are in memory at once.
 	BodyBytes int64
 	// Status reports on this process.
@@ -85,7 +89,9 @@ type API struct {
 	huma       huma.API
 	operations *http.ServeMux
 	// listed holds the operations in the order of the reference.
-	listed  []*huma.Operation
+	listed []*huma.Operation
+	// uploads holds the method and path of each operation that reads its body itself.
+	uploads []string
 	outages rarely.Gate
 	bodies  *bodyRoom
 	origins *http.CrossOriginProtection
@@ -97,6 +103,7 @@ type call struct {
 	caller access.Caller
 	query  url.Values
 	body   []byte
+	upload spool.Upload
 	// language is that of any letter that the call sends.
 	language locale.Language
 	// freeBody gives the room of a large body back.
@@ -199,6 +206,11 @@ func (a *API) open(r *http.Request, e *entry) (c *call, err error) {
 	c = &call{Context: r.Context(), caller: e.caller, language: locale.Of(r), freeBody: func() {}}
 	if c.query, err = parseQuery(r.URL.RawQuery); err != nil {
 		return nil, err
+	}
+	if r.Method == http.MethodPost && slices.Contains(a.uploads, "POST "+r.URL.Path) {
+		// Repeating an upload adds nothing twice, so it needs no receipt.
+		c.upload = spool.Upload{Body: r.Body, Size: r.ContentLength}
+		return c, nil
 	}
 	if err = a.bodies.read(r, c); err != nil {
 		return c, err

@@ -47,7 +47,7 @@ func TestDefaults(t *testing.T) {
 	}
 	want := Settings{
 		Listen: "127.0.0.1:8080", Data: "./jaunt-data", TrustedProxies: []string{"loopback"}, MemoryBytes: got.MemoryBytes,
-		DefaultExpiry: 365 * day, JournalBytes: 1 << 30, LogFormat: "text", ShutdownTimeout: 30 * time.Second,
+		DefaultExpiry: 365 * day, JournalBytes: 1 << 30, ImportBytes: 4 << 30, LogFormat: "text", ShutdownTimeout: 30 * time.Second,
 		HTTPS: HTTPS{DNSResolver: SystemResolver}, Analytics: Analytics{QueryTimeout: time.Minute},
 		Anonymous: Anonymous{AnonymousRate: throttle.Rate{Count: 20, Per: time.Hour}},
 		Screening: Screening{BlocklistRefresh: time.Hour}, Events: Events{AuditRetention: 365 * day},

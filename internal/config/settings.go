@@ -46,6 +46,7 @@ type Settings struct {
 	// GeoIP names mmdb files.
 	GeoIP        []string
 	JournalBytes int64
+	ImportBytes  int64
 	LogLevel     slog.Level
 	// LogFormat is "text" or "json".
 	LogFormat       string
@@ -119,6 +120,8 @@ var basicSettings = []setting{
 		set: into(parsePaths, func(s *Settings) *[]string { return &s.GeoIP })},
 	{name: "journal-size", preset: "1GiB", help: "`SIZE` of the disk space for clicks that wait to be stored",
 		set: into(sizeOfAtLeast(minJournalBytes), func(s *Settings) *int64 { return &s.JournalBytes })},
+	{name: "import-limit", preset: "4GiB", help: "largest `SIZE` of a file to import",
+		set: into(sizeOfAtLeast(1), func(s *Settings) *int64 { return &s.ImportBytes })},
 	{name: "log-level", preset: "info", help: "lowest `LEVEL` to log: debug, info, warn or error",
 		set: into(parseLogLevel, func(s *Settings) *slog.Level { return &s.LogLevel })},
 	{name: "log-format", preset: "text", help: "`FORMAT` of the log: text or json",

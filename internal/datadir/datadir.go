@@ -74,6 +74,9 @@ func (d *Dir) Archive() string { return filepath.Join(d.path, "archive") }
 // Journal is the path of the click journal's folder.
 func (d *Dir) Journal() string { return filepath.Join(d.path, "journal") }
 
+// Spool is the path of the folder for the files that are being imported.
+func (d *Dir) Spool() string { return filepath.Join(d.path, "spool") }
+
 // AdminKeyPath is the path of the file that SaveAdminKey writes.
 func (d *Dir) AdminKeyPath() string { return filepath.Join(d.path, adminKeyFile) }
 

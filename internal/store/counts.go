@@ -39,10 +39,7 @@ func (s *Store) AddCounts(ctx context.Context, journal string, to uint64, counts
 			clicked = append(clicked, counts[i].LinkID)
 		}
 	}
-	adding := s.upsert(countRows.keyColumns) + fmt.Sprintf(
-		`clicks = link_counts.clicks + %s, bots = link_counts.bots + %s,
-		last_at = CASE WHEN link_counts.last_at > %[3]s THEN link_counts.last_at ELSE %[3]s END`,
-		s.proposed("clicks"), s.proposed("bots"), s.proposed("last_at"))
+	adding := addingCounts(s.dialect)
 	return s.write(ctx, nil, func(tx *Tx) error {
 		if saved, _ := positionRows.in(tx).get(key1(journal)); uint64(saved.countedTo) < to {
 			positionRows.in(tx).put(journalPosition{journal, int64(to)})
@@ -50,6 +47,13 @@ func (s *Store) AddCounts(ctx context.Context, journal string, to uint64, counts
 		}
 		return nil
 	})
+}
+
+func addingCounts(d *dialect) string {
+	return d.upsert(countRows.keyColumns) + fmt.Sprintf(
+		`clicks = link_counts.clicks + %s, bots = link_counts.bots + %s,
+		last_at = CASE WHEN link_counts.last_at > %[3]s THEN link_counts.last_at ELSE %[3]s END`,
+		d.proposed("clicks"), d.proposed("bots"), d.proposed("last_at"))
 }
 
 // SetCount replaces a link's count.

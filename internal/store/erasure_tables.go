@@ -39,6 +39,7 @@ var sweeps = map[erasure.Kind][]sweep{
 func removeBesideLink(tx *Tx, linkID int64) {
 	limitRows.in(tx).remove(key1(linkID))
 	countRows.in(tx).remove(key1(linkID))
+	importedRows.in(tx).remove(key1(linkID))
 	rankRows.in(tx).remove(key1(linkID))
 	lookupRows.in(tx).remove(key1(linkID))
 	failureRows.in(tx).remove(key1(linkID))

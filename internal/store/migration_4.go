@@ -3,7 +3,10 @@ package store
 import "slices"
 
 func fourthTables(d *dialect) (statements []string) {
-	for _, t := range slices.Concat(listTables(), signInTables(), reviewTables(), erasureTables(), profileTables(), shareTables()) {
+	for _, t := range slices.Concat(
+		listTables(), signInTables(), reviewTables(), erasureTables(), profileTables(), shareTables(),
+		importTables(),
+	) {
 		statements = append(statements, t.create(d)...)
 	}
 	return statements
