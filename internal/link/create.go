@@ -124,6 +124,9 @@ func (s *Service) prefetch(store Prefetch, plans []plan) {
 		if p.reuse {
 			store.WantReusable(p.digest)
 		}
+		if p.once != 0 {
+			store.WantReusable(p.once)
+		}
 		if p.twin != 0 {
 			store.WantLink(p.twin)
 		}
@@ -134,6 +137,7 @@ func (s *Service) placeAll(ctx context.Context, tx Tx, plans []plan, results []R
 	var outcomes []outcome
 	err := receipt.Once(ctx, tx, &outcomes, func() error {
 		outcomes = make([]outcome, len(plans))
+		wantMade(tx, plans)
 		for i := range plans {
 			id, err := s.place(tx, plans, i)
 			if err != nil && (!bulk || errors.Is(err, errCodeHeld)) {
@@ -162,6 +166,9 @@ func (s *Service) place(tx Tx, plans []plan, i int) (int64, error) {
 	if p.refusal != nil {
 		return 0, p.refusal
 	}
+	if made, found := madeOnce(tx, p); found {
+		return made.ID, nil
+	}
 	if p.reuse {
 		if id, found := reusable(tx, plans, p); found {
 			return id, nil
@@ -179,6 +186,9 @@ func (s *Service) place(tx Tx, plans []plan, i int) (int64, error) {
 	s.Quotas.AddLink(tx, l.firstShare())
 	if p.reuse && !p.custom {
 		tx.PutReusable(p.digest, l.ID)
+	}
+	if p.once != 0 {
+		tx.PutReusable(p.once, l.ID)
 	}
 	tx.Record(l.change(change.LinkCreated, l.Creator, nil))
 	if p.by.held {

@@ -129,6 +129,8 @@ type Prefetch interface {
 
 // Tx reads lock what they find. After a failed read it finds nothing, and the transaction will not commit.
 type Tx interface {
+	// What is wanted now is read with the next read of its kind.
+	Prefetch
 	change.Log
 	receipt.Tx
 	quota.CountTx

@@ -21,6 +21,9 @@ type Draft struct {
 	Space  access.SpaceRef
 	Domain string
 	Reuse  bool
+	// Once is a key under which a space gets one link on a domain. It is given back, however it has been edited since,
+	// until it is deleted.
+	Once string
 	// Scheme, Alphabet and Length shape a generated code.
 	Scheme, Alphabet string
 	Length           int
@@ -36,7 +39,8 @@ type plan struct {
 	custom, reuse bool
 	by            scrutiny
 
-	digest int64
+	// once is 0, or stands for the draft's key.
+	digest, once int64
 	// twin is a stored link with the same digest, or 0. sibling is an earlier plan with it, or -1.
 	twin    int64
 	sibling int
@@ -73,7 +77,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft
 			if p.refusal = s.fill(ctx, p, d, hashes); !fault.Settled(p.refusal) {
 				return nil, p.refusal
 			}
-			p.digest = p.link.Digest()
+			p.digest, p.once = p.link.Digest(), p.link.onceDigest(d.Once)
 		}
 		reusing = reusing || p.reuse
 	}
