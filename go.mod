@@ -2,7 +2,10 @@ module github.com/jaunt/jaunt
 
 go 1.26.0
 
-ignore ./dashboard
+ignore (
+	./dashboard
+	./test/compat
+)
 
 require (
 	github.com/KimMachineGun/automemlimit v1.0.2
