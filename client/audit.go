@@ -2,12 +2,11 @@ package client
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"time"
 )
 
-// JSONLines is a format of [Client.ExportAudit], which also writes [CSV].
+// JSONLines is a format of [Client.Export] and [Client.ExportAudit], which also write [CSV].
 const JSONLines ExportFormat = "jsonl"
 
 // AuditEntry says who changed what. An ID is nil where there is none.
@@ -64,13 +63,5 @@ func (c *Client) ExportAudit(ctx context.Context, w io.Writer, q AuditQuery, for
 	}
 	filters := q.filters()
 	filters["space"], filters["format"] = space.parameter(), string(format)
-	body, err := c.openStream(ctx, get("/audit/export", parameters(filters)), "text/csv", "application/jsonl")
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	if _, err = io.Copy(w, body); err != nil {
-		return fmt.Errorf("the export is incomplete: %w", err)
-	}
-	return nil
+	return c.download(ctx, w, get("/audit/export", parameters(filters)))
 }

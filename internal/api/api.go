@@ -43,6 +43,7 @@ import (
 	"github.com/jaunt/jaunt/internal/space"
 	"github.com/jaunt/jaunt/internal/spool"
 	"github.com/jaunt/jaunt/internal/stats"
+	"github.com/jaunt/jaunt/internal/transfer"
 	"github.com/jaunt/jaunt/internal/webhook"
 )
 
@@ -74,6 +75,7 @@ type Services struct {
 	Trust *proxy.Trust
 	// Anonymous is nil unless links may be made without a key.
 	Anonymous *anonymous.Service
+	Transfer  *transfer.Service
 	// Spool keeps uploaded files.
 	Spool *spool.Folder
 	// BodyBytes bounds the large request bodies that are in memory at once.

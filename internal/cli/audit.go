@@ -85,27 +85,13 @@ func (p *Program) exportAuditCommand() *cobra.Command {
 		Short:   "Write the audit log as CSV or JSON Lines",
 		Example: "  jaunt audit export > audit.csv\n  jaunt audit export --space acme --output audit.jsonl",
 	}
-	var format client.ExportFormat
-	var path string
 	r := p.addRemoteFlags(command)
-	selected := r.addAuditFlags(command)
-	oneOf(command, &format, "format", "kind of file, by default csv unless --output ends in .jsonl", "csv", "jsonl")
-	command.Flags().StringVarP(&path, "output", "o", "", "`FILE` to write (default standard output)")
-	command.PreRunE = func(*cobra.Command, []string) error {
-		printsJSON := r.json && path == ""
-		if printsJSON && format == client.CSV {
-			return errors.New("with --json and --format csv, give --output")
-		}
-		if printsJSON || strings.EqualFold(filepath.Ext(path), ".jsonl") {
-			format = cmp.Or(format, client.JSONLines)
-		}
-		return nil
-	}
+	selected, to := r.addAuditFlags(command), r.addOutputFlags(command)
 	return r.attach(command, func(c *call) error {
 		q, err := selected(c)
 		if err != nil {
 			return err
 		}
-		return c.export(path, func(out io.Writer) error { return c.api.ExportAudit(c, out, q, format) })
+		return c.export(to.path, func(out io.Writer) error { return c.api.ExportAudit(c, out, q, to.format) })
 	})
 }

@@ -66,6 +66,11 @@ func (d *Directory) newDomain(id int64, host, base string) *Domain {
 	return added
 }
 
+// Imagined is a domain that a rehearsal may put links on. It is not registered.
+func (d *Directory) Imagined(id int64, host string) *Domain {
+	return d.newDomain(id, host, d.scheme+"://"+host)
+}
+
 func (d *Directory) Changed(changes []change.Change) {
 	for i := range changes {
 		c := &changes[i]

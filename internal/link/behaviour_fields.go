@@ -37,7 +37,8 @@ type BehaviourFields struct {
 	PasswordHash optional.Value[string] `json:"password_hash,omitzero"`
 }
 
-func (b *Behaviour) fields() BehaviourFields {
+// Fields gives all that the behaviour has.
+func (b *Behaviour) Fields() BehaviourFields {
 	return BehaviourFields{
 		StartsAt: optional.Of(b.StartsAt), ExpiredURL: optional.Of(b.ExpiredURL), MaxClicks: optional.Of(b.MaxClicks),
 		Private: optional.Of(b.Private), RedirectStatus: optional.Of(b.RedirectStatus), CDNSeconds: optional.Of(b.CDNSeconds),

@@ -10,6 +10,7 @@ import (
 	"github.com/jaunt/jaunt/internal/destination"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/page"
+	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/receipt"
 	"github.com/jaunt/jaunt/internal/sequence"
 )
@@ -182,8 +183,14 @@ func (s *Service) place(tx Tx, plans []plan, i int) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	tx.AddLink(l, p.digest)
-	s.Quotas.AddLink(tx, l.firstShare())
+	s.admit(tx, p, &l, l.firstShare(), tookOver)
+	return l.ID, nil
+}
+
+// admit stores a link that has claimed its codes.
+func (s *Service) admit(tx Tx, p *plan, l *Link, share quota.Link, tookOver bool) {
+	tx.AddLink(*l, p.digest)
+	s.Quotas.AddLink(tx, share)
 	if p.reuse && !p.custom {
 		tx.PutReusable(p.digest, l.ID)
 	}
@@ -192,11 +199,10 @@ func (s *Service) place(tx Tx, plans []plan, i int) (int64, error) {
 	}
 	tx.Record(l.change(change.LinkCreated, l.Creator, nil))
 	if p.by.held {
-		tx.QueueForReview(&l, CauseHeld, l.Creator)
+		tx.QueueForReview(l, CauseHeld, l.Creator)
 	} else if tookOver {
-		tx.QueueForReview(&l, CauseEdited, l.Creator)
+		tx.QueueForReview(l, CauseEdited, l.Creator)
 	}
-	return l.ID, nil
 }
 
 // claimCode reports whether the link needs review for the code that it took over.

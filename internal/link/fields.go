@@ -53,7 +53,7 @@ func (l *Link) fields() Fields {
 		URL: optional.Of(l.URL), Code: optional.Of(l.Code), Title: optional.Of(l.Title),
 		Description: optional.Of(l.Details.Description), Source: optional.Of(l.Source), ExternalID: optional.Of(l.ExternalID),
 		Tags: optional.Of(l.Details.Tags), ExpiresAt: optional.Of(l.ExpiresAt), ForwardQuery: optional.Of(!l.Flags.Has(IgnoresQuery)),
-		Paused: optional.Of(l.Flags.Has(Paused)), Archived: optional.Of(l.Flags.Has(Archived)), BehaviourFields: l.Behaviour().fields(),
+		Paused: optional.Of(l.Flags.Has(Paused)), Archived: optional.Of(l.Flags.Has(Archived)), BehaviourFields: l.Behaviour().Fields(),
 	}
 }
 
@@ -108,18 +108,25 @@ func (p *Policy) cleanURL(raw string) (string, error) {
 
 func (s *Service) cleanCode(typed string, home *domain.Domain) (string, error) {
 	custom, err := code.Custom(typed)
+	if err != nil {
+		return "", err
+	}
+	return custom, s.checkBasePath(custom, home)
+}
+
+func (s *Service) checkBasePath(custom string, home *domain.Domain) error {
 	base := s.Domains.Default().Prefix
 	rest, below := strings.CutPrefix(custom, base)
 	switch {
-	case err != nil || base == "" || !below:
-		return custom, err
+	case base == "" || !below:
+		return nil
 	case home.Prefix != "":
 		// A proxy may or may not strip the base path, so such a code could be taken for another.
-		return "", fault.Field("code", fmt.Sprintf("the code cannot start with %q, the server's base path", base))
+		return fault.Field("code", fmt.Sprintf("the code cannot start with %q, the server's base path", base))
 	case code.Reserved([]byte(rest)):
-		return "", fault.New(fault.Invalid, "reserved_code", fmt.Sprintf("%q is one of the server's own paths", custom)).On("code")
+		return fault.New(fault.Invalid, "reserved_code", fmt.Sprintf("%q is one of the server's own paths", custom)).On("code")
 	}
-	return custom, nil
+	return nil
 }
 
 // cleanTags keeps the tags' order, and drops repeats.

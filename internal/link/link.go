@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/code"
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/receipt"
@@ -48,6 +49,8 @@ const (
 	OnceHeld
 	// ByAnonymous says that a visitor without an account made the link.
 	ByAnonymous
+	// Imported says that the link came from a file or another shortener.
+	Imported
 )
 
 func (f Flags) Has(flag Flags) bool { return f&flag != 0 }
@@ -115,6 +118,8 @@ type Store interface {
 	LinkIDs(ctx context.Context, spaceID int64, tag, externalID string) ([]int64, error)
 	// SpentClicks leaves out the links that have never had a limit.
 	SpentClicks(ctx context.Context, linkIDs []int64) (map[int64]int64, error)
+	// ImportedCounts leaves out the links that brought none along.
+	ImportedCounts(ctx context.Context, linkIDs []int64) (map[int64]click.Imported, error)
 	// Revisions returns a link's revisions with lower numbers, newest first.
 	Revisions(ctx context.Context, linkID, below int64, limit int) ([]Revision, error)
 }
@@ -125,6 +130,7 @@ type Prefetch interface {
 	WantClaim(domainID int64, code string)
 	WantReusable(digest int64)
 	WantSpent(linkID int64)
+	WantImported(linkID int64)
 }
 
 // Tx reads lock what they find. After a failed read it finds nothing, and the transaction will not commit.
@@ -151,6 +157,9 @@ type Tx interface {
 	// Spent counts the clicks that were set against the link's limit.
 	Spent(linkID int64) int64
 	PutSpent(linkID, clicks int64)
+	// RaiseImported also moves the links' counters, and returns by how many visits. AddImported is for new links.
+	RaiseImported([]click.Imported) (added int64)
+	AddImported([]click.Imported)
 	AddRevision(Revision)
 	RemoveRevision(linkID, number int64)
 	// QueueForReview takes CauseHeld only for a new link.

@@ -61,7 +61,8 @@ type View struct {
 	Link
 	Domain, ShortURL string
 	Status           Status
-	Clicks           int64
+	Clicks, Bots     int64
+	LastClickAt      time.Time
 	// ClicksLeft is for a link with a limit.
 	ClicksLeft int64
 	Warnings   []string
@@ -144,7 +145,8 @@ func (s *Service) addClicks(ctx context.Context, views ...*View) error {
 	}
 	counts, err := s.Counters.Counts(ctx, ids)
 	for _, v := range views {
-		v.Clicks = counts[v.ID].Clicks
+		count := counts[v.ID]
+		v.Clicks, v.Bots, v.LastClickAt = count.Clicks, count.Bots, count.LastAt
 	}
 	return cmp.Or(err, s.addClicksLeft(ctx, views))
 }

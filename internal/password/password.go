@@ -66,15 +66,31 @@ func derive(password string, salt []byte, passes, memoryKiB uint32) []byte {
 	return argon2.IDKey([]byte(norm.NFC.String(password)), salt, passes, memoryKiB, 1, hashBytes)
 }
 
-func matches(hash, password string) bool {
+type parsedHash struct {
+	memoryKiB, passes uint32
+	salt, sum         []byte
+}
+
+func parse(hash string) (h parsedHash, ok bool) {
 	parts := strings.Split(hash, "$")
 	if len(parts) != 6 || parts[1] != "argon2id" {
-		return false
+		return h, false
 	}
-	var memory, rounds uint32
-	_, costErr := fmt.Sscanf(parts[3], costs, &memory, &rounds)
-	salt, saltErr := base64.RawStdEncoding.DecodeString(parts[4])
-	want, wantErr := base64.RawStdEncoding.DecodeString(parts[5])
-	return costErr == nil && saltErr == nil && wantErr == nil && rounds > 0 &&
-		subtle.ConstantTimeCompare(derive(password, salt, rounds, memory), want) == 1
+	_, costErr := fmt.Sscanf(parts[3], costs, &h.memoryKiB, &h.passes)
+	var saltErr, sumErr error
+	h.salt, saltErr = base64.RawStdEncoding.DecodeString(parts[4])
+	h.sum, sumErr = base64.RawStdEncoding.DecodeString(parts[5])
+	return h, costErr == nil && saltErr == nil && sumErr == nil && h.passes > 0
+}
+
+// IsOwnHash reports whether a hash from outside is one that Hash could have made, and so costs no more to check.
+func IsOwnHash(hash string) bool {
+	const maxBytes = 128
+	h, ok := parse(hash)
+	return ok && len(hash) <= maxBytes && h.memoryKiB <= memoryKiB && h.passes <= passes && len(h.sum) == hashBytes
+}
+
+func matches(hash, password string) bool {
+	h, ok := parse(hash)
+	return ok && subtle.ConstantTimeCompare(derive(password, h.salt, h.passes, h.memoryKiB), h.sum) == 1
 }

@@ -21,7 +21,7 @@ type Link struct {
 	Others []Address
 	link.Fields
 	// A zero time is unknown.
-	CreatedAt, UpdatedAt time.Time
+	CreatedAt, UpdatedAt, LastClickAt time.Time
 	// Visits counts people and bots together, if the source counts at all. Bots is the part known to be bots.
 	Visits, Bots int64
 	Counted      bool

@@ -44,3 +44,20 @@ func (s *Store) ImportedCounts(ctx context.Context, linkIDs []int64) (map[int64]
 	counts := map[int64]click.Imported{}
 	return counts, readRows(ctx, s.engine, importedRows, keysOf(linkIDs), func(m *click.Imported) { counts[m.LinkID] = *m })
 }
+
+// AddImported comes after the AddLink of each link, in the same turn, and so reads nothing.
+func (tx *Tx) AddImported(counts []click.Imported) {
+	var recent []int64
+	for _, brought := range counts {
+		count := brought.Count()
+		importedRows.in(tx).add(brought)
+		countRows.in(tx).add(count)
+		rankRows.in(tx).add(rankRow{brought.LinkID, brought.SpaceID, count.Clicks})
+		if !count.LastAt.IsZero() {
+			recent = append(recent, brought.LinkID)
+		}
+	}
+	if len(recent) > 0 {
+		tx.deferred = append(tx.deferred, func() { tx.findEndings(recent) })
+	}
+}
