@@ -64,17 +64,12 @@ func (e *enricher) add(position uint64, data []byte) {
 	}
 	client, place := e.agent(r.userAgent), e.place(r.address)
 	referrer, campaign := e.referrer(r.referrer), e.campaign(r.campaign)
-
-	// Stored hashes are compared across releases, so their input never changes.
-	var identity [24]byte
-	*(*[16]byte)(identity[:]) = r.address.As16()
-	binary.LittleEndian.PutUint64(identity[16:], client.hash)
+	visitorHash, addressHash := e.hashes(r.address, client.hash)
 
 	e.batch.Rows = append(e.batch.Rows, Row{
 		Offset: position, At: min(max(r.at, 0), latestTime),
 		LinkID: r.linkID, SpaceID: r.spaceID, DomainID: r.domainID, Bot: client.bot,
-		VisitorHash: siphash.Hash(e.key0, e.key1, identity[:]),
-		AddressHash: siphash.Hash(e.key0, e.key1, identity[:16]),
+		VisitorHash: visitorHash, AddressHash: addressHash,
 		Texts: [...]uint32{
 			countryText: place[0], regionText: place[1], cityText: place[2],
 			deviceText: client.device, osText: client.os, browserText: client.browser, userAgentText: client.whole,
@@ -83,6 +78,14 @@ func (e *enricher) add(position uint64, data []byte) {
 			languageText: e.language(r.acceptLanguage), sourceText: e.label(r.source), variantText: e.label(r.variant),
 		},
 	})
+}
+
+// Stored hashes are compared across releases, so their input never changes.
+func (e *enricher) hashes(address netip.Addr, agentHash uint64) (ofVisitor, ofAddress uint64) {
+	var identity [24]byte
+	*(*[16]byte)(identity[:]) = address.As16()
+	binary.LittleEndian.PutUint64(identity[16:], agentHash)
+	return siphash.Hash(e.key0, e.key1, identity[:]), siphash.Hash(e.key0, e.key1, identity[:16])
 }
 
 func (e *enricher) agent(header []byte) agentTexts {

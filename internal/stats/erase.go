@@ -55,6 +55,9 @@ func (s *Service) resumeErasure(ctx context.Context, linkID int64) error {
 		}
 		return s.Store.SetCount(ctx, count)
 	})
+	if err == nil {
+		err = s.countImported(ctx, []int64{linkID})
+	}
 	if err != nil {
 		return err
 	}

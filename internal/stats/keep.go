@@ -80,12 +80,16 @@ func (s *Service) finishInterrupted(ctx context.Context) error {
 }
 
 func (s *Service) inTurn(ctx context.Context, work func() error) error {
+	return holding(ctx, s.keeping, work)
+}
+
+func holding(ctx context.Context, turn chan struct{}, work func() error) error {
 	select {
-	case s.keeping <- struct{}{}:
+	case turn <- struct{}{}:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	defer func() { <-s.keeping }()
+	defer func() { <-turn }()
 	return work()
 }
 

@@ -22,8 +22,11 @@ type Warehouse interface {
 	ClicksBetween(ctx context.Context, spaceID int64, linkIDs []int64, bounds []time.Time) (map[int64][]int64, error)
 	ArchiveOf(ctx context.Context, f click.Filter) (click.Archive, error)
 	WriteParquet(ctx context.Context, w io.Writer, next click.Batches) error
+	EachImported(ctx context.Context, firstID, lastID int64, from, to time.Time, visit func(linkID, at int64, visitor uint64) error) error
 
 	// No two of the rest may run at once.
+	AppendImported(ctx context.Context, b *click.Batch) error
+	CountImported(ctx context.Context, linkIDs []int64) ([]click.Imported, error)
 	ArchiveDay(ctx context.Context, endedBy time.Time, name click.Namer) (moved bool, err error)
 	SettleArchives(ctx context.Context) error
 	BeginErasure(ctx context.Context, linkID int64) error
@@ -39,6 +42,7 @@ type Warehouse interface {
 type Store interface {
 	ClickedLinks(ctx context.Context, ids []int64, found func(*link.Link)) error
 	SetCount(ctx context.Context, count click.Count) error
+	RaiseLogged(ctx context.Context, counts []click.Imported) error
 }
 
 type Options struct {
@@ -56,14 +60,16 @@ type Service struct {
 	Options
 	// keeping is held to erase or to archive, and wakeKeeper tells Keep of work that an erasure has left.
 	keeping, wakeKeeper chan struct{}
-	exports             exports
+	// importing is held from reading what earlier imports brought until the rest is stored.
+	importing chan struct{}
+	exports   exports
 	// ending ends the live streams.
 	ending context.Context
 	end    context.CancelFunc
 }
 
 func New(o Options) *Service {
-	s := &Service{Options: o, keeping: make(chan struct{}, 1), wakeKeeper: make(chan struct{}, 1)}
+	s := &Service{Options: o, keeping: make(chan struct{}, 1), wakeKeeper: make(chan struct{}, 1), importing: make(chan struct{}, 1)}
 	s.ending, s.end = context.WithCancel(context.Background())
 	return s
 }

@@ -56,13 +56,14 @@ func addingCounts(d *dialect) string {
 		d.proposed("clicks"), d.proposed("bots"), d.proposed("last_at"))
 }
 
-// SetCount replaces a link's count.
+// SetCount replaces a link's count, and forgets what it brought along from another shortener.
 func (s *Store) SetCount(ctx context.Context, count click.Count) error {
 	replacing := countRows.overwriting(s.dialect, countRows.valueColumns())
 	return s.write(ctx, nil, func(tx *Tx) error {
 		if l, found := tx.Link(count.LinkID); found {
 			tx.removeEnding(&l)
 		}
+		importedRows.in(tx).remove(key1(count.LinkID))
 		tx.deferred = append(tx.deferred, func() {
 			countRows.insert(tx, []*click.Count{&count}, replacing)
 			tx.indexCounts([]int64{count.LinkID})

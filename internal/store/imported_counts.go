@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jaunt/jaunt/internal/click"
 )
@@ -43,4 +44,20 @@ func (tx *Tx) RaiseImported(counts []click.Imported) (added int64) {
 func (s *Store) ImportedCounts(ctx context.Context, linkIDs []int64) (map[int64]click.Imported, error) {
 	counts := map[int64]click.Imported{}
 	return counts, readRows(ctx, s.engine, importedRows, keysOf(linkIDs), func(m *click.Imported) { counts[m.LinkID] = *m })
+}
+
+// RaiseLogged is RaiseImported in a write of its own. It leaves out the links that have been erased meanwhile.
+func (s *Store) RaiseLogged(ctx context.Context, counts []click.Imported) error {
+	return s.write(ctx, func(tx *Tx) {
+		for _, count := range counts {
+			linkRows.in(tx).want(key1(count.LinkID))
+			tx.WantImported(count.LinkID)
+		}
+	}, func(tx *Tx) error {
+		tx.RaiseImported(slices.DeleteFunc(slices.Clone(counts), func(count click.Imported) bool {
+			_, found := tx.Link(count.LinkID)
+			return !found
+		}))
+		return nil
+	})
 }

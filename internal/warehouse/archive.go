@@ -65,7 +65,8 @@ func (d *DuckDB) draftDay(ctx context.Context, endedBy time.Time, name click.Nam
 					count(DISTINCT visitor_hash) FILTER (NOT bot), count(DISTINCT address_hash) FILTER (NOT bot), count(*) FILTER (bot)
 				FROM warehouse.clicks WHERE %[2]s GROUP BY link_id, space_id, domain_id;
 			INSERT INTO warehouse.archives VALUES (%[1]s, %[3]s);
-			DELETE FROM warehouse.clicks WHERE %[2]s`, quoted(day), ofDay, quoted(file)))
+			INSERT INTO warehouse.archived_imports SELECT %[4]s FROM warehouse.clicks WHERE %[2]s AND %[5]s;
+			DELETE FROM warehouse.clicks WHERE %[2]s`, quoted(day), ofDay, quoted(file), importColumns, isImported))
 	})
 	return moved, err
 }

@@ -15,6 +15,10 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 )
 
+// erasable has the identity of each click of which a row is left.
+const erasable = `(SELECT link_id, journal, journal_offset FROM warehouse.clicks
+	UNION ALL SELECT link_id, journal, journal_offset FROM warehouse.archived_imports)`
+
 // hidden is the condition for the clicks that erasures hide until RemoveErased has reached them. It spells them out,
 // since a join with their table makes a scan several times slower.
 func (tx transaction) hidden() (string, error) {
@@ -39,9 +43,9 @@ func (d *DuckDB) BeginErasure(ctx context.Context, linkID int64) error {
 	return d.commit(ctx, func(tx transaction) error {
 		return tx.exec(fmt.Sprintf(`
 			INSERT INTO warehouse.erasures
-				SELECT link_id, journal, max(journal_offset), false FROM warehouse.clicks WHERE link_id = %[1]d GROUP BY link_id, journal;
+				SELECT link_id, journal, max(journal_offset), false FROM %[2]s WHERE link_id = %[1]d GROUP BY link_id, journal;
 			INSERT INTO warehouse.erasures VALUES (%[1]d, NULL, NULL, false);
-			DELETE FROM warehouse.summaries WHERE link_id = %[1]d`, linkID))
+			DELETE FROM warehouse.summaries WHERE link_id = %[1]d`, linkID, erasable))
 	})
 }
 
@@ -59,7 +63,7 @@ func (d *DuckDB) Erasures(ctx context.Context) (unfinished []int64, unswept bool
 	return unfinished, unswept, err
 }
 
-// CountSinceErasure counts the clicks of a link that has no summaries.
+// CountSinceErasure counts the clicks of a link that has no summaries, but for the imported ones.
 func (d *DuckDB) CountSinceErasure(ctx context.Context, linkID int64) (click.Count, error) {
 	count := click.Count{LinkID: linkID}
 	var last sql.NullTime
@@ -69,7 +73,7 @@ func (d *DuckDB) CountSinceErasure(ctx context.Context, linkID int64) (click.Cou
 			return err
 		}
 		return tx.row(fmt.Sprintf(`SELECT count(*) FILTER (NOT bot), count(*) FILTER (bot), max(clicked_at) FILTER (NOT bot)
-			FROM warehouse.clicks WHERE link_id = %d AND NOT %s`, linkID, hidden), &count.Clicks, &count.Bots, &last)
+			FROM warehouse.clicks WHERE link_id = %d AND NOT %s AND NOT %s`, linkID, isImported, hidden), &count.Clicks, &count.Bots, &last)
 	})
 	count.LastAt = last.Time
 	return count, err
@@ -147,6 +151,13 @@ func (d *DuckDB) RemoveErased(ctx context.Context) (found bool, err error) {
 
 // removeStretch is RemoveErased for any condition. It runs the statement also in the same commit.
 func (d *DuckDB) removeStretch(ctx context.Context, condition func(transaction) (string, error), also string) (found bool, err error) {
+	if found, err = d.removeFrom(ctx, "warehouse.clicks", condition, also); found || err != nil {
+		return found, err
+	}
+	return d.removeFrom(ctx, "warehouse.archived_imports", condition, also)
+}
+
+func (d *DuckDB) removeFrom(ctx context.Context, table string, condition func(transaction) (string, error), also string) (found bool, err error) {
 	var first int64
 	var hidden string
 	err = d.read(ctx, func(tx transaction) (err error) {
@@ -154,11 +165,11 @@ func (d *DuckDB) removeStretch(ctx context.Context, condition func(transaction) 
 			return err
 		}
 		// Any one is found quickly, and then bounds the search for the first.
-		some, err := values[int64](tx, "SELECT rowid FROM warehouse.clicks WHERE "+hidden+" LIMIT 1")
+		some, err := values[int64](tx, "SELECT rowid FROM "+table+" WHERE "+hidden+" LIMIT 1")
 		if found = len(some) > 0; !found {
 			return err
 		}
-		return tx.row(fmt.Sprintf("SELECT coalesce(min(rowid), 0) FROM warehouse.clicks WHERE %s AND rowid <= %d", hidden, some[0]), &first)
+		return tx.row(fmt.Sprintf("SELECT coalesce(min(rowid), 0) FROM %s WHERE %s AND rowid <= %d", table, hidden, some[0]), &first)
 	})
 	if err != nil || !found {
 		return false, err
@@ -175,8 +186,8 @@ func (d *DuckDB) removeStretch(ctx context.Context, condition func(transaction) 
 		defer e.writer.mu.Unlock()
 		return transaction{ctx, conn}.run("COMMIT", func(tx transaction) error {
 			return tx.exec(fmt.Sprintf(`
-				INSERT INTO warehouse.clicks FROM warehouse.clicks WHERE rowid BETWEEN %[1]d AND %[2]d AND NOT (%[3]s);
-				DELETE FROM warehouse.clicks WHERE rowid BETWEEN %[1]d AND %[2]d; %[4]s`, first, first+rowsRewritten-1, hidden, also))
+				INSERT INTO %[5]s FROM %[5]s WHERE rowid BETWEEN %[1]d AND %[2]d AND NOT (%[3]s);
+				DELETE FROM %[5]s WHERE rowid BETWEEN %[1]d AND %[2]d; %[4]s`, first, first+rowsRewritten-1, hidden, also, table))
 		})
 	})
 }
@@ -210,7 +221,7 @@ func (d *DuckDB) SweepTexts(ctx context.Context) error {
 		}
 		return tx.exec(statements + `
 			DELETE FROM warehouse.texts WHERE id IN (FROM unused);
-			DELETE FROM warehouse.erasures WHERE finished AND link_id NOT IN (SELECT DISTINCT link_id FROM warehouse.clicks WHERE ` + hidden + `);
+			DELETE FROM warehouse.erasures WHERE finished AND link_id NOT IN (SELECT DISTINCT link_id FROM ` + erasable + ` WHERE ` + hidden + `);
 			DROP TABLE unused`)
 	})
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // migrations[n] takes a file from version n to the next. A released one must never change.
-var migrations = []string{firstSchema(), secondSchema}
+var migrations = []string{firstSchema(), secondSchema, thirdSchema}
 
 // The summaries hold clicks that the release before would leave out of its totals, so it must refuse the file.
 const secondSchema = `
@@ -23,6 +23,12 @@ const secondSchema = `
 	CREATE TABLE warehouse.archives (day DATE, name VARCHAR);
 	CREATE TABLE warehouse.erasures (link_id BIGINT, journal UUID, last_offset UBIGINT, finished BOOLEAN);
 	UPDATE warehouse.schema_version SET version = 2;`
+
+// The release before would archive imported clicks without a trace, and a later import would then add them again.
+const thirdSchema = `
+	CREATE TABLE warehouse.archived_imports (
+		journal UUID, journal_offset UBIGINT, clicked_at TIMESTAMP, link_id BIGINT, space_id BIGINT, bot BOOLEAN);
+	UPDATE warehouse.schema_version SET version = 3;`
 
 func firstSchema() string {
 	var texts strings.Builder
