@@ -90,13 +90,15 @@ func (c *Client) ImportLive(ctx context.Context, from LiveSource, o ImportOption
 func (c *Client) importQuery(ctx context.Context, o *ImportOptions, values map[string]string) (url.Values, error) {
 	space, err := c.plainRef(ctx, o.Space)
 	values["space"], values["domain"], values["map_domain"] = space.parameter(), o.Domain, jsonPairs(o.MapDomain)
-	if o.DryRun {
-		values["dry_run"] = "true"
-	}
-	if o.Verify {
-		values["verify"] = "true"
-	}
+	values["dry_run"], values["verify"] = ifTrue(o.DryRun), ifTrue(o.Verify)
 	return parameters(values), err
+}
+
+func ifTrue(on bool) string {
+	if on {
+		return "true"
+	}
+	return ""
 }
 
 func jsonPairs(pairs map[string]string) string {
@@ -112,6 +114,8 @@ type ExportQuery struct {
 	Space                                   SpaceRef
 	Search, Domain, Tag, Source, ExternalID string
 	Status                                  LinkStatus
+	// BOM starts CSV with the byte order mark that Excel needs for text that is not ASCII.
+	BOM bool
 }
 
 // Export writes links as [CSV] or [JSONLines], as they arrive. Only ctx limits its time, and it is not retried. After
@@ -123,7 +127,7 @@ func (c *Client) Export(ctx context.Context, w io.Writer, q ExportQuery, format 
 	}
 	return c.download(ctx, w, get("/export", parameters(map[string]string{
 		"space": space.parameter(), "format": string(format), "q": q.Search, "domain": q.Domain, "tag": q.Tag, "source": q.Source,
-		"external_id": q.ExternalID, "status": string(q.Status),
+		"external_id": q.ExternalID, "status": string(q.Status), "bom": ifTrue(q.BOM),
 	})))
 }
 

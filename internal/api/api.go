@@ -162,6 +162,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeNames()
 	a.routeWebhooks()
 	a.routeAudit()
+	a.routeTransfer()
 	a.routeQuotas()
 	a.routeBlocklist()
 	a.routeReview()

@@ -48,6 +48,7 @@ type LiveSource struct {
 
 type linkExportQuery struct {
 	Format     string `query:"format" doc:"csv or jsonl. By default, csv."`
+	BOM        bool   `query:"bom" doc:"If true, CSV starts with the byte order mark that Excel needs for text that is not ASCII."`
 	Q          string `query:"q" doc:"As in a list of links."`
 	Tag        string `query:"tag" doc:"Only links with this tag."`
 	Status     string `query:"status" doc:"As in a list of links, but by default all."`
@@ -150,7 +151,7 @@ func (a *API) exportLinks(c *call, q *linkExportQuery) (stream, error) {
 		w.Header().Set("Content-Disposition", `attachment; filename="links.`+format+`"`)
 		if format == "csv" {
 			w.Header().Set("Content-Type", csvType+"; charset=utf-8")
-			return export.WriteCSV(c, w)
+			return export.WriteCSV(c, w, q.BOM)
 		}
 		w.Header().Set("Content-Type", jsonLinesType)
 		return export.WriteLines(c, w)

@@ -30,6 +30,7 @@ func (p *Program) exportCommand() *cobra.Command {
 	addFilterFlag(flags, "external-id", "only links with this external `ID`", func(text string) { q.ExternalID = text })
 	oneOf(command, &q.Status, "status", "only links with this status",
 		"active", "scheduled", "paused", "expired", "used_up", "archived", "held", "blocked", "banned", "all")
+	flags.BoolVar(&q.BOM, "bom", false, "start CSV with the byte order mark that Excel needs for text that is not ASCII")
 	to := r.addOutputFlags(command)
 	return r.attach(command, func(c *call) error {
 		q.Domain, q.Space = c.domain, c.space

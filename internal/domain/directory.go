@@ -140,7 +140,7 @@ func (d *Directory) merge(records []Record, profiles []Profile) {
 // InUse returns the hosts that visitors have a reason to ask for: all but those of removed domains without links.
 func (d *Directory) InUse(ctx context.Context) (hosts []string, err error) {
 	for host, home := range d.index.Load().byHost {
-		used := !home.vacant()
+		used := !home.IsVacant()
 		if !used {
 			if used, err = d.store.HasCodes(ctx, home.ID); err != nil {
 				return nil, err

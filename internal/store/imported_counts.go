@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jaunt/jaunt/internal/click"
 )
@@ -60,4 +61,20 @@ func (tx *Tx) AddImported(counts []click.Imported) {
 	if len(recent) > 0 {
 		tx.deferred = append(tx.deferred, func() { tx.findEndings(recent) })
 	}
+}
+
+// RaiseLogged is RaiseImported in a write of its own. It leaves out the links that have been erased meanwhile.
+func (s *Store) RaiseLogged(ctx context.Context, counts []click.Imported) error {
+	return s.write(ctx, func(tx *Tx) {
+		for _, count := range counts {
+			linkRows.in(tx).want(key1(count.LinkID))
+			tx.WantImported(count.LinkID)
+		}
+	}, func(tx *Tx) error {
+		tx.RaiseImported(slices.DeleteFunc(slices.Clone(counts), func(count click.Imported) bool {
+			_, found := tx.Link(count.LinkID)
+			return !found
+		}))
+		return nil
+	})
 }

@@ -32,7 +32,7 @@ func (s *Service) OpenExport(ctx context.Context, caller access.Caller, space ac
 	}
 	filter.Status = cmp.Or(filter.Status, link.AnyStatus)
 	e := &Export{links: s.Links, caller: caller, query: link.Query{
-		Space: space, Filter: filter, Sort: string(link.ByCreation), Page: page.Request{Limit: page.MaxLimit},
+		Space: space, Filter: filter, Sort: string(link.ByCreation), Page: page.Request{Limit: page.MaxItems},
 	}}
 	_, err := s.Links.Guard.Enter(ctx, caller, space, access.Owner)
 	if e.owner = err == nil; !fault.Settled(err) {

@@ -60,7 +60,7 @@ type row struct {
 }
 
 type placedClick struct {
-	domainID int64
+	line, domainID int64
 	*source.Click
 }
 
@@ -141,7 +141,7 @@ func (m *Import) pack(ctx context.Context, p *parcel, item source.Item) error {
 		p.rows = append(p.rows, refused)
 	case item.Click != nil:
 		at, err := m.homes.of(ctx, item.Click.Host)
-		placed := placedClick{Click: item.Click}
+		placed := placedClick{line: item.Line, Click: item.Click}
 		if at.Domain != nil {
 			placed.domainID = at.ID
 		}

@@ -126,7 +126,10 @@ func (t *tally) addClick(c placedClick) error {
 		t.UnmatchedClicks++
 		return err
 	}
-	return t.history.Add(found[0], t.links.SpaceID, c.domainID, c.Click)
+	if err = t.history.Add(found[0], t.links.SpaceID, c.domainID, c.Click); fault.Is(err, fault.Invalid) {
+		return t.refuse(&row{line: c.line, address: c.Address}, err)
+	}
+	return err
 }
 
 func (t *tally) count(r *row, a *link.Arrival, landing *link.Landing) error {
