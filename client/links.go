@@ -193,10 +193,9 @@ func (c *Client) CreateLinks(ctx context.Context, links []NewLink) ([]LinkResult
 
 // Links lists the links of one space.
 func (c *Client) Links(q LinkQuery) List[Link] {
-	ifTrue := map[bool]string{true: "true"}
 	return listInSpace[Link](c, "/links", q.Space, map[string]string{
 		"q": q.Search, "tag": q.Tag, "status": string(q.Status), "source": q.Source, "external_id": q.ExternalID,
-		"domain": q.Domain, "sort": q.Sort, "dead": ifTrue[q.Dead], "expiring": ifTrue[q.Expiring], "code": q.Code, "host": q.Host,
+		"domain": q.Domain, "sort": q.Sort, "dead": ifTrue(q.Dead), "expiring": ifTrue(q.Expiring), "code": q.Code, "host": q.Host,
 	})
 }
 
