@@ -36,6 +36,7 @@ var benchmarks = []benchmark{
 	{"redirect", "redirects on one core, beside nginx", defineRedirect, "-rounds 1 -duration 1s -warm-up 0 -links 2000"},
 	{"blocklist", "redirects and memory with a large feed, and with none", defineBlocklist, "-rounds 1 -duration 1s -warm-up 0 -links 2000 -hosts 20000"},
 	{"create", "durable creates, singly and in bulk, beside bare SQLite", defineCreate, "-rounds 1 -duration 1s -links 10000"},
+	{"import", "imports of files and of a click log, beside bare SQLite", defineImport, "-rounds 1 -links 5000 -large 20000 -dump-links 500 -dump-clicks 20000"},
 	{"idle", "start-up time and memory of an empty server", defineIdle, "-rounds 1 -rest 500ms"},
 	{"growth", "Zipf redirects as the links multiply", defineGrowth, "-rounds 1 -duration 1s -warm-up 0 -sizes 1000,10000"},
 	{"spaces", "writes and look-ups of spaces on each engine, beside Redis", defineSpaces, "-rounds 1 -duration 1s -spaces 5000 -owners 50"},

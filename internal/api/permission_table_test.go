@@ -30,6 +30,7 @@ type probe struct {
 
 // probes must have an entry for every operation of the OpenAPI document.
 var probes = merged(basicProbes, signInProbes, smartLinkProbes, linkAidProbes, clickProbes, domainProbes, qrAndMissProbes,
+	transferProbes,
 	blocklistProbes, reviewProbes, erasureProbes, profileProbes, shareProbes, quotasProbes, eventsProbes)
 
 func merged(parts ...map[string][]probe) map[string][]probe {
