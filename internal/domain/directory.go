@@ -66,6 +66,11 @@ func (d *Directory) newDomain(id int64, host, base string) *Domain {
 	return added
 }
 
+// Imagined is a domain that a rehearsal may put links on. It is not registered.
+func (d *Directory) Imagined(id int64, host string) *Domain {
+	return d.newDomain(id, host, d.scheme+"://"+host)
+}
+
 func (d *Directory) Changed(changes []change.Change) {
 	for i := range changes {
 		c := &changes[i]
@@ -135,7 +140,7 @@ func (d *Directory) merge(records []Record, profiles []Profile) {
 // InUse returns the hosts that visitors have a reason to ask for: all but those of removed domains without links.
 func (d *Directory) InUse(ctx context.Context) (hosts []string, err error) {
 	for host, home := range d.index.Load().byHost {
-		used := !home.vacant()
+		used := !home.IsVacant()
 		if !used {
 			if used, err = d.store.HasCodes(ctx, home.ID); err != nil {
 				return nil, err

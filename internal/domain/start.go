@@ -52,7 +52,7 @@ func (d *Directory) Share(ctx context.Context, ids *sequence.Allocator, written 
 	if err != nil {
 		return false, err
 	}
-	if known := d.ByHost(host); known != nil && !known.vacant() {
+	if known := d.ByHost(host); known != nil && !known.IsVacant() {
 		return known.profile.Load().shared(), nil
 	}
 	err = ids.Spend(ctx, sequence.Domains, func(id int64) (used bool, err error) {
