@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jaunt/jaunt/internal/text"
+	"github.com/jaunt/jaunt/internal/sheet"
 )
 
 func (s *Search) WriteCSV(ctx context.Context, w io.Writer) error {
@@ -17,8 +17,8 @@ func (s *Search) WriteCSV(ctx context.Context, w io.Writer) error {
 	}
 	err := s.Each(ctx, func(e *Entry) error {
 		return out.Write([]string{
-			e.ID(), e.Time().Format("2006-01-02T15:04:05.000000Z"), cell(e.Actor), text.Inert(string(e.Kind)), cell(e.SubjectID),
-			text.Inert(e.Name), cell(e.SpaceID), cell(e.AccountID), text.Inert(strings.Join(e.Fields, " ")),
+			e.ID(), e.Time().Format("2006-01-02T15:04:05.000000Z"), cell(e.Actor), sheet.Guard(string(e.Kind)), cell(e.SubjectID),
+			sheet.Guard(e.Name), cell(e.SpaceID), cell(e.AccountID), sheet.Guard(strings.Join(e.Fields, " ")),
 		})
 	})
 	if err != nil {

@@ -22,8 +22,8 @@ type layout struct {
 	width, fitting int
 }
 
-func (l layout) rows(progress *meter, yield func(Row) bool) error {
-	r := records{lines: NewLines(l.text.reader(progress)), delimiter: l.delimiter, width: l.width}
+func (l layout) rows(progress *Meter, yield func(Row) bool) error {
+	r := records{lines: NewLines(l.text.Reader(progress)), delimiter: l.delimiter, width: l.width}
 	if l.sepLine {
 		r.lines.Next()
 	}
@@ -40,7 +40,7 @@ func openDelimited(file *io.SectionReader, options Options) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	first, _ := NewLines(text.reader(new(meter))).Next()
+	first, _ := NewLines(text.Reader(new(Meter))).Next()
 	l := layout{text: text}
 	// A spreadsheet that has saved the line again has padded or quoted it.
 	if named := regexp.MustCompile(`^(?i)"?sep=([[:punct:]\t ])"?[,;\t ]*$`).FindStringSubmatch(first.Text); named != nil {
@@ -63,7 +63,7 @@ func openDelimited(file *io.SectionReader, options Options) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sheet{rows: l.rows, Form: Form{
+	return &Sheet{rows: l.rows, Guessed: text.Guessed, Form: Form{
 		Delimiter: cmp.Or(l.delimiter, ",")[0], SepLine: l.sepLine, CRLF: first.End != "\n", BOM: !text.plain,
 		// Excel disregards the mark of UTF-8 before a sep= line.
 		UTF16: text.wide || l.sepLine && !text.plain,

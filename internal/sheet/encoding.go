@@ -28,7 +28,8 @@ type Decoded struct {
 	mark int64
 	// plain is ASCII without a mark, and wide is UTF-16 or UTF-32.
 	plain, wide bool
-	progress    meter
+	// Guessed names the encoding if it has been judged by the look of the text.
+	Guessed string
 }
 
 // Decode finds the encoding, unless it is named. A byte order mark outranks the name.
@@ -129,16 +130,12 @@ func (d *Decoded) survey() error {
 		return fault.Field("encoding", fmt.Sprintf("line %d is not UTF-8, and the file's encoding is uncertain; name it with --encoding, such as %s",
 			firstBad, commonEncodings))
 	}
+	d.Guessed, _ = htmlindex.Name(d.from) // It knows all that guess returns.
 	return nil
 }
 
 // Reader starts at the top each time. It gives UTF-8, which is invalid where the file is.
-func (d *Decoded) Reader() io.Reader { return d.reader(&d.progress) }
-
-// Progress is how far the last Reader has come, from 0 to 1.
-func (d *Decoded) Progress() float64 { return d.progress.share() }
-
-func (d *Decoded) reader(progress *meter) io.Reader {
+func (d *Decoded) Reader(progress *Meter) io.Reader {
 	size := d.file.Size() - d.mark
 	raw := progress.watch(io.NewSectionReader(d.file, d.mark, size), size)
 	switch {

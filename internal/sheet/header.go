@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/text"
 )
 
 // Name is what is compared of a header: its letters and digits, in lower case.
@@ -105,13 +106,7 @@ func (r Row) Column(field, wanted string) (int, error) {
 }
 
 // Quote shows the start of a value in a message.
-func Quote(value string) string {
-	const most = 60
-	if len(value) > most {
-		value = strings.ToValidUTF8(value[:most], "") + "…"
-	}
-	return strconv.Quote(value)
-}
+func Quote(value string) string { return strconv.Quote(text.Excerpt(value)) }
 
 // List shows the first of some values in a message.
 func List(values []string) string {

@@ -103,9 +103,11 @@ type Sheet struct {
 	Form Form
 	// Head has the first rows that are not blank.
 	Head []Row
+	// Guessed is as in Decoded.
+	Guessed string
 
-	rows     func(*meter, func(Row) bool) error
-	progress meter
+	rows     func(*Meter, func(Row) bool) error
+	progress Meter
 }
 
 func Open(file *io.SectionReader, options Options) (*Sheet, error) {
@@ -133,9 +135,9 @@ func Open(file *io.SectionReader, options Options) (*Sheet, error) {
 	return s, nil
 }
 
-func head(rows func(*meter, func(Row) bool) error) (first []Row, err error) {
+func head(rows func(*Meter, func(Row) bool) error) (first []Row, err error) {
 	size := 0
-	err = rows(new(meter), func(row Row) bool {
+	err = rows(new(Meter), func(row Row) bool {
 		if !row.Blank() {
 			first = append(first, row)
 			for _, cell := range row.Cells {
@@ -148,9 +150,10 @@ func head(rows func(*meter, func(Row) bool) error) (first []Row, err error) {
 }
 
 // Rows starts at the top each time, and gives title rows and blank rows too. An error is the last thing that it gives.
-func (s *Sheet) Rows() iter.Seq2[Row, error] { return s.pass(&s.progress) }
+func (s *Sheet) Rows() iter.Seq2[Row, error] { return s.Pass(&s.progress) }
 
-func (s *Sheet) pass(progress *meter) iter.Seq2[Row, error] {
+// Pass is Rows with a meter of its own, so that two can run at once.
+func (s *Sheet) Pass(progress *Meter) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		if err := s.rows(progress, func(row Row) bool { return yield(row, nil) }); err != nil {
 			yield(Row{}, err)
@@ -159,22 +162,23 @@ func (s *Sheet) pass(progress *meter) iter.Seq2[Row, error] {
 }
 
 // Progress is how far Rows has come, from 0 to 1. It may be called meanwhile.
-func (s *Sheet) Progress() float64 { return s.progress.share() }
+func (s *Sheet) Progress() float64 { return s.progress.Share() }
 
-// meter counts what has been read of one stream.
-type meter struct{ read, size atomic.Int64 }
+// Meter counts what has been read of one stream.
+type Meter struct{ read, size atomic.Int64 }
 
-func (m *meter) watch(from io.Reader, size int64) io.Reader {
+func (m *Meter) watch(from io.Reader, size int64) io.Reader {
 	m.read.Store(0)
 	m.size.Store(size)
 	return metered{from, m}
 }
 
-func (m *meter) share() float64 { return min(1, float64(m.read.Load())/float64(max(1, m.size.Load()))) }
+// Share is from 0 to 1. It may be called during the reading.
+func (m *Meter) Share() float64 { return min(1, float64(m.read.Load())/float64(max(1, m.size.Load()))) }
 
 type metered struct {
 	from  io.Reader
-	meter *meter
+	meter *Meter
 }
 
 func (m metered) Read(p []byte) (int, error) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/click"
-	"github.com/jaunt/jaunt/internal/text"
+	"github.com/jaunt/jaunt/internal/sheet"
 )
 
 // Export is a selection that its caller may read.
@@ -86,9 +86,9 @@ func (e *Export) WriteCSV(ctx context.Context, w io.Writer) error {
 
 func appendCells(cells []string, c *click.Click) []string {
 	cells = append(cells, time.UnixMicro(c.At).UTC().Format("2006-01-02T15:04:05.000000Z"), strconv.FormatInt(c.LinkID, 10),
-		text.Inert(c.Link.Code), text.Inert(c.Link.Domain), text.Inert(c.Link.ExternalID), c.Visitor(), strconv.FormatBool(c.Bot))
+		sheet.Guard(c.Link.Code), sheet.Guard(c.Link.Domain), sheet.Guard(c.Link.ExternalID), c.Visitor(), strconv.FormatBool(c.Bot))
 	for _, value := range c.Texts {
-		cells = append(cells, text.Inert(value))
+		cells = append(cells, sheet.Guard(value))
 	}
 	return cells
 }
