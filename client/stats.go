@@ -56,6 +56,10 @@ type Stats struct {
 	Addresses int64 `json:"addresses"`
 	// Bots counts visits by programs, which are no part of the other totals.
 	Bots int64 `json:"bots"`
+	// Undated and UndatedBots are the parts of Clicks and Bots that were imported as mere totals. They count only
+	// without a range or a filter by dimension, and are in no row by time.
+	Undated     int64 `json:"undated,omitempty"`
+	UndatedBots int64 `json:"undated_bots,omitempty"`
 	// Archived is zero unless the range reaches clicks that have passed the server's retention.
 	Archived Archived `json:"archived,omitzero"`
 }
@@ -121,6 +125,8 @@ type Row struct {
 	Key      string `json:"key"`
 	Clicks   int64  `json:"clicks"`
 	Visitors int64  `json:"visitors"`
+	// Undated is the part of Clicks that was imported as a mere total.
+	Undated int64 `json:"undated,omitempty"`
 	// LinkID, Domain and Deleted are set in the row of a link.
 	LinkID  int64  `json:"link_id,omitempty"`
 	Domain  string `json:"domain,omitempty"`

@@ -15,12 +15,14 @@ type statsQuery struct {
 }
 
 type Figures struct {
-	Clicks    int64      `json:"clicks" doc:"By people, not bots."`
-	Visitors  int64      `json:"visitors" doc:"Distinct pairs of address and User-Agent."`
-	Addresses int64      `json:"addresses" doc:"Distinct addresses of people."`
-	Bots      int64      `json:"bots" doc:"Visits by bots, and without a User-Agent."`
-	Rows      []StatsRow `json:"rows" nullable:"false" doc:"Empty without group_by. Clicks add up across rows; visitors do not."`
-	Archived  *Archived  `json:"archived,omitempty" doc:"Present if the range reaches clicks that have passed their retention."`
+	Clicks      int64      `json:"clicks" doc:"By people, not bots."`
+	Visitors    int64      `json:"visitors" doc:"Distinct pairs of address and User-Agent."`
+	Addresses   int64      `json:"addresses" doc:"Distinct addresses of people."`
+	Bots        int64      `json:"bots" doc:"Visits by bots, and without a User-Agent."`
+	Undated     int64      `json:"undated,omitzero" doc:"How many of the clicks were imported as a mere total. They count only without a range or a filter by dimension, and are in no row by time."`
+	UndatedBots int64      `json:"undated_bots,omitzero" doc:"The same for bots."`
+	Rows        []StatsRow `json:"rows" nullable:"false" doc:"Empty without group_by. Clicks add up across rows; visitors do not."`
+	Archived    *Archived  `json:"archived,omitempty" doc:"Present if the range reaches clicks that have passed their retention."`
 }
 
 type Stats struct {
@@ -39,6 +41,7 @@ type StatsRow struct {
 	Key      string `json:"key" doc:"A period, a link's code, a host or a dimension's value. It is empty for the unknown."`
 	Clicks   int64  `json:"clicks"`
 	Visitors int64  `json:"visitors"`
+	Undated  int64  `json:"undated,omitzero" doc:"How many of the clicks were imported as a mere total."`
 	LinkID   int64  `json:"link_id,omitzero" doc:"In the row of a link."`
 	Domain   string `json:"domain,omitzero" doc:"In the row of a link."`
 	Deleted  bool   `json:"deleted,omitzero" doc:"In the row of a deleted link."`
@@ -47,8 +50,12 @@ type StatsRow struct {
 func figuresOf(f *stats.Figures) Figures {
 	return Figures{
 		Clicks: f.Clicks, Visitors: f.Visitors, Addresses: f.Addresses, Bots: f.Bots, Archived: archivedOf(f.Notice),
+		Undated: f.Undated, UndatedBots: f.UndatedBots,
 		Rows: each(f.Rows, func(r *stats.Row) StatsRow {
-			return StatsRow{Key: r.Key, Clicks: r.Clicks, Visitors: r.Visitors, LinkID: r.LinkID, Domain: r.Link.Domain, Deleted: r.Link.Deleted}
+			return StatsRow{
+				Key: r.Key, Clicks: r.Clicks, Visitors: r.Visitors, Undated: r.Undated,
+				LinkID: r.LinkID, Domain: r.Link.Domain, Deleted: r.Link.Deleted,
+			}
 		}),
 	}
 }

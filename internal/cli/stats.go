@@ -100,9 +100,11 @@ func (s *statsFlags) printOverview(c *call, query client.StatsQuery) error {
 	if err := s.printTotals(report); err != nil || report.Clicks == 0 {
 		return err
 	}
-	title := fmt.Sprintf("Clicks by %s (%s)", unit, cmp.Or(query.Zone, "UTC"))
-	if _, err := io.WriteString(s.Stdout, chart(title, report.Rows)); err != nil {
-		return err
+	if report.Clicks > report.Undated {
+		title := fmt.Sprintf("Clicks by %s (%s)", unit, cmp.Or(query.Zone, "UTC"))
+		if _, err := io.WriteString(s.Stdout, chart(title, report.Rows)); err != nil {
+			return err
+		}
 	}
 	lists := s.lists
 	if lists == nil {
@@ -137,7 +139,7 @@ func (s *statsFlags) overTime(c *call, query client.StatsQuery) (report client.R
 		if ask(client.ByMonth); tooMany() {
 			ask("")
 		}
-	case err == nil && report.Clicks > 0 && len(report.Rows) <= 3 && report.Archived.Before.IsZero():
+	case err == nil && report.Clicks > report.Undated && len(report.Rows) <= 3 && report.Archived.Before.IsZero():
 		ask(client.ByHour)
 	}
 	return report, unit, err
@@ -148,12 +150,16 @@ func (s *statsFlags) printTotals(report client.Report) error {
 	figures := func(stats client.Stats) []int64 {
 		return []int64{stats.Clicks, stats.Visitors, stats.Addresses, stats.Bots}
 	}
+	undated := figures(client.Stats{Clicks: report.Undated, Bots: report.UndatedBots})
 	var fields [][2]string
 	for i, now := range figures(report.Stats) {
 		value := decimal(now)
 		if report.Previous != nil {
 			before := figures(report.Previous.Stats)[i]
 			value += fmt.Sprintf(" (%s, from %d)", change(now, before), before)
+		}
+		if undated[i] > 0 {
+			value += fmt.Sprintf(" (%d imported without a date)", undated[i])
 		}
 		fields = append(fields, [2]string{names[i], value})
 	}

@@ -28,3 +28,6 @@ func (m Imported) Raised(to Imported) Imported {
 	}
 	return to
 }
+
+// Undated counts visits that a source had in its totals but not in its log. ID is that of a link or a domain, or 0.
+type Undated struct{ ID, Clicks, Bots int64 }

@@ -33,6 +33,8 @@ func (a Audience) has(bot bool) bool { return a == Everyone || bot == (a == Bots
 // Totals are exact, unless summaries went into them. Clicks, Visitors and Addresses count people only.
 type Totals struct {
 	Clicks, Visitors, Addresses, Bots int64
+	// These are the parts of Clicks and Bots that were imported as mere totals.
+	Undated, UndatedBots int64
 }
 
 // ByLink and ByDomain group clicks as a dimension does, but by an ID.
@@ -52,14 +54,17 @@ type Grouping struct {
 	Limit int
 	// Only, unless it is nil, names the groups to report in place of those, with or without clicks.
 	Only []Group
+
+	// Undated, unless it is nil, gives visits to add: to no period, and to the unknown of a dimension.
+	Undated func(visit func(Undated)) error
 }
 
 // Group is told from others by its ID, that of a link or a domain or the microsecond at which a period starts, or else
 // by its Text.
 type Group struct {
-	ID               int64
-	Text             string
-	Clicks, Visitors int64
+	ID                        int64
+	Text                      string
+	Clicks, Visitors, Undated int64
 }
 
 // Report counts the clicks of one moment's warehouse.

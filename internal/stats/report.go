@@ -31,8 +31,8 @@ type Figures struct {
 }
 
 type Row struct {
-	Key              string
-	Clicks, Visitors int64
+	Key                       string
+	Clicks, Visitors, Undated int64
 	// LinkID and Link are set for a row of one link, whose key is its code.
 	LinkID int64
 	Link   click.LinkName
@@ -91,6 +91,9 @@ func (s *Service) report(ctx context.Context, caller access.Caller, q *Question)
 		if before.From, err = q.previous(f.From, f.To, r.now, zone); err != nil {
 			return answer, err
 		}
+	}
+	if f.From.IsZero() && f.To.IsZero() && len(f.Dimensions) == 0 {
+		grouping.Undated = func(visit func(click.Undated)) error { return s.Store.EachUndated(ctx, f, grouping.By, visit) }
 	}
 	if grouping.After != nil && (f.To.IsZero() || f.To.After(r.now)) {
 		f.To = r.now
@@ -167,7 +170,7 @@ func (s *Service) namedRows(ctx context.Context, by click.Dimension, groups []cl
 		names, err = s.names(ctx, ids)
 	}
 	for _, g := range groups {
-		row := Row{Key: g.Text, Clicks: g.Clicks, Visitors: g.Visitors}
+		row := Row{Key: g.Text, Clicks: g.Clicks, Visitors: g.Visitors, Undated: g.Undated}
 		switch by {
 		case click.ByLink:
 			row.Key, row.LinkID, row.Link = names[g.ID].Code, g.ID, names[g.ID]

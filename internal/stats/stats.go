@@ -42,6 +42,7 @@ type Warehouse interface {
 type Store interface {
 	ClickedLinks(ctx context.Context, ids []int64, found func(*link.Link)) error
 	SetCount(ctx context.Context, count click.Count) error
+	EachUndated(ctx context.Context, f click.Filter, by click.Dimension, visit func(click.Undated)) error
 	RaiseLogged(ctx context.Context, counts []click.Imported) error
 }
 

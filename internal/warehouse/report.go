@@ -41,6 +41,11 @@ func (d *DuckDB) Report(ctx context.Context, f click.Filter, g click.Grouping) (
 				return err
 			}
 		}
+		if g.Undated != nil {
+			if err := t.addUndated(g); err != nil {
+				return err
+			}
+		}
 		if slices.Contains(click.Dimensions, g.By) {
 			if err := tx.nameGroups(t.groups); err != nil {
 				return err
@@ -113,6 +118,7 @@ func choose(groups []click.Group, g click.Grouping) (reported []click.Group, row
 	for _, group := range groups {
 		before := joined[keyOf(group)]
 		group.Clicks, group.Visitors = group.Clicks+before.Clicks, group.Visitors+before.Visitors
+		group.Undated += before.Undated
 		joined[keyOf(group)] = group
 	}
 	if g.Only != nil {

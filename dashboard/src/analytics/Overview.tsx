@@ -20,7 +20,7 @@ export function Overview({ timeline }: { timeline: Timeline }) {
   const { query, withQuery, range } = useView();
   const [tabled, setTabled] = useState(false);
   const metric = Object.entries(metrics).find(([id]) => id === query.metric)?.[1] ?? metrics.clicks;
-  const { baseline, previous, archived, unit } = timeline;
+  const { baseline, previous, archived, unit, undated = 0 } = timeline;
   const units = unitsFor(range);
   return (
     <section class="card stats-overview" aria-label={t("Overview")}>
@@ -39,8 +39,15 @@ export function Overview({ timeline }: { timeline: Timeline }) {
           {t("Clicks before {date} are archived, so only their daily totals are known.", { date: formatDate(archived.before) })}
         </Notice>
       )}
-      {timeline.clicks === 0 && !previous?.clicks ? (
-        <Nothing />
+      {undated > 0 && (
+        <small>
+          {t("Imported without a date: {count} of these clicks. They count only for all time, and are not in the chart.", {
+            count: formatNumber(undated),
+          })}
+        </small>
+      )}
+      {timeline.clicks === undated && !previous?.clicks ? (
+        undated === 0 && <Nothing />
       ) : (
         <>
           <Chart timeline={timeline} metric={metric} />

@@ -7,6 +7,7 @@ import { useView } from "./view";
 interface Counts {
   clicks: number;
   visitors: number;
+  undated?: number;
 }
 
 export const metrics = {
@@ -14,7 +15,7 @@ export const metrics = {
   visitors: { name: t("Visitors"), of: (c: Counts) => c.visitors, format: formatNumber },
   repeats: {
     name: t("Clicks per visitor"),
-    of: (c: Counts) => (c.visitors ? c.clicks / c.visitors : 0),
+    of: (c: Counts) => (c.visitors ? (c.clicks - (c.undated ?? 0)) / c.visitors : 0),
     format: (n: number) => n.toLocaleString(locale, { maximumFractionDigits: 2 }),
   },
 };
