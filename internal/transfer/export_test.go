@@ -15,7 +15,9 @@ import (
 
 const browser = "Mozilla/5.0 (X11; Linux x86_64; rv:120.0) Gecko/20100101 Firefox/120.0"
 
-func sameHosts(c *config.Settings) { c.BaseURL, c.Domains = "https://go.example", []string{"two.example"} }
+func sameHosts(c *config.Settings) {
+	c.BaseURL, c.Domains = "https://go.example", []string{"two.example"}
+}
 
 func fill(t *testing.T, s *apitest.Server) {
 	t.Helper()

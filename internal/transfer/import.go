@@ -200,7 +200,7 @@ const maxVisits = 1 << 40
 
 // weight is roughly what a link takes of memory beyond its fixed part.
 func weight(l *source.Link) int {
-	bytes := len(l.Code) + len(l.URL.Value) + len(l.Title.Value) + len(l.Description.Value) + len(l.ExternalID.Value) + len(l.Source.Value)
+	bytes := len(l.Address.Code) + len(l.URL.Value) + len(l.Title.Value) + len(l.Description.Value) + len(l.ExternalID.Value) + len(l.Source.Value)
 	for _, tag := range l.Tags.Value {
 		bytes += len(tag) + 16
 	}
