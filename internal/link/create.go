@@ -219,7 +219,7 @@ func (s *Service) claimCode(tx Tx, p *plan, l *Link) (tookOver bool, err error) 
 		p.link.ID = 0
 		return false, errCodeHeld
 	}
-	if err == nil {
+	if err == nil && !p.leadsAway {
 		err = s.checkNoLoop(tx, l)
 	}
 	if err == nil {

@@ -54,6 +54,7 @@ func (m *Importer) Land(ctx context.Context, b *Batch) ([]Landing, error) {
 	if err != nil && !errors.Is(err, errRehearsed) {
 		return nil, err
 	}
+	m.adjustPace()
 	span := [2]int64{ImaginedIDs, 0}
 	for i := range landings {
 		if id := landings[i].ID; landings[i].Fate == FateAdded {
@@ -198,7 +199,7 @@ func (m *Importer) add(tx Tx, b *Batch, i int, landing *Landing) error {
 	for _, alias := range p.link.Details.Aliases {
 		under := l
 		under.Code = alias
-		if tookAlias, err := s.claimCode(tx, &plan{custom: true, by: p.by}, &under); err != nil {
+		if tookAlias, err := s.claimCode(tx, &plan{custom: true, by: p.by, leadsAway: p.leadsAway}, &under); err != nil {
 			landing.Notes = append(landing.Notes, lostAlias(alias, err))
 		} else {
 			l.Details.Aliases, l.Flags, tookOver = append(l.Details.Aliases, alias), under.Flags, tookOver || tookAlias

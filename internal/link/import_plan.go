@@ -40,6 +40,8 @@ type ImportMode struct {
 	Rehearse bool
 	// MayBeOwn says that the counts may come from this very server, where adding them would double them.
 	MayBeOwn bool
+	// MemoryBytes is the server's whole budget.
+	MemoryBytes int64
 }
 
 // ImaginedIDs lie above every ID that a sequence gives.
@@ -56,6 +58,7 @@ type Importer struct {
 	// added has the lowest and highest ID that each batch added.
 	added    [][2]int64
 	imagined int64
+	pace     pace
 }
 
 func (s *Service) BeginImport(ctx context.Context, caller access.Caller, space access.SpaceRef, mode ImportMode) (*Importer, error) {
@@ -64,7 +67,11 @@ func (s *Service) BeginImport(ctx context.Context, caller access.Caller, space a
 		return nil, err
 	}
 	by, err := s.scrutinyOf(ctx, caller)
-	return &Importer{SpaceID: spaceID, s: s, mode: mode, creator: caller.AccountID, by: by}, err
+	m := &Importer{SpaceID: spaceID, s: s, mode: mode, creator: caller.AccountID, by: by}
+	if !mode.Rehearse {
+		m.pace.largest = min(mode.MemoryBytes/batchMemory, largestBatch)
+	}
+	return m, err
 }
 
 // Batch holds arrivals that have been checked as far as they can be without a transaction.
@@ -89,7 +96,7 @@ func (m *Importer) Plan(arrivals []Arrival) (*Batch, error) {
 		if b.objections[i] = m.furnish(p, a, b.madeAt, &b.notes[i]); !fault.Settled(b.objections[i]) {
 			return nil, b.objections[i]
 		}
-		p.digest = p.link.Digest()
+		p.digest, p.leadsAway = p.link.Digest(), p.custom && m.s.leadsAway(&p.link)
 	}
 	return b, nil
 }

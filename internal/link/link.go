@@ -105,6 +105,8 @@ type Store interface {
 	// WriteLinks runs apply in a durable transaction, perhaps more than once. If apply fails, nothing of it stays.
 	// What prepare asks for is read in one go with the needs of concurrent callers.
 	WriteLinks(ctx context.Context, prepare func(Prefetch), apply func(Tx) error) error
+	// BusyWrites counts the writes that made a change or spent a click. all is false if other processes may write too.
+	BusyWrites() (count int64, all bool)
 	// LinkByCode also finds a link by an alias, and a deleted one.
 	LinkByCode(ctx context.Context, domainID int64, code string) (Link, bool, error)
 	// Routes returns the routes of all codes that fold alike.

@@ -33,6 +33,13 @@ func (s *Service) checkNoLoop(tx Tx, l *Link) error {
 	return nil
 }
 
+func (s *Service) leadsAway(l *Link) bool {
+	return !slices.ContainsFunc(l.targets(), func(t target) bool {
+		home, _ := s.locate(t.url)
+		return home != nil
+	})
+}
+
 // follow returns the destinations of the link that a visitor to the path would get, or reports that it is l.
 func follow(tx Tx, l *Link, home *domain.Domain, path string) (next []string, back bool) {
 	trimmed := string(code.TrimTrailing([]byte(path)))

@@ -38,6 +38,8 @@ type plan struct {
 	format        code.Format
 	custom, reuse bool
 	by            scrutiny
+	// leadsAway says that no destination is on this server, which spares the transaction the search for a loop.
+	leadsAway bool
 
 	// once is 0, or stands for the draft's key.
 	digest, once int64
@@ -78,6 +80,7 @@ func (s *Service) plan(ctx context.Context, caller access.Caller, drafts []Draft
 				return nil, p.refusal
 			}
 			p.digest, p.once = p.link.Digest(), p.link.onceDigest(d.Once)
+			p.leadsAway = !p.fromSequence() && s.leadsAway(&p.link)
 		}
 		reusing = reusing || p.reuse
 	}

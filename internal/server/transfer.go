@@ -19,6 +19,7 @@ func (s *Server) buildTransfer(context.Context) error {
 	public, near := pull.NewClient(false), pull.NewClient(true)
 	s.services.Transfer = &transfer.Service{
 		Links: s.services.Links, Domains: s.services.Domains, Stats: s.services.Stats, Spool: s.services.Spool, NewLedger: store.NewLedger,
+		MemoryBytes: s.settings.MemoryBytes,
 		PullClient: func(admin bool) *http.Client {
 			if admin {
 				return near

@@ -20,6 +20,8 @@ type Tx struct {
 	// deferred holds writes that cannot go through an overlay. They run just before the commit.
 	deferred []func()
 	wrote    bool
+	// spent says that the running caller has spent a click, which is no change.
+	spent bool
 	// retrying says that an earlier try failed, so no key may be assumed to be free.
 	retrying bool
 	// err is the first failed statement's. After it no statement runs, and nothing commits.
@@ -54,7 +56,7 @@ func (tx *Tx) eachOverlay(do func(anyOverlay)) {
 // savepoint, which a sharded engine would refuse.
 func (tx *Tx) turn(apply func(*Tx) error) (err error) {
 	changes, deferred := len(tx.changes), len(tx.deferred)
-	tx.turnStart = changes
+	tx.turnStart, tx.spent = changes, false
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a write panicked: %v\n%s", cause, debug.Stack())

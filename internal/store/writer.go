@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/fault"
@@ -42,6 +43,8 @@ type writer struct {
 	closed  bool
 	queue   chan *write
 	stopped chan struct{}
+	// busy counts the writes that someone is likely to be waiting for.
+	busy atomic.Int64
 }
 
 func startWriter(e *engine, f *feed, log *slog.Logger) *writer {
@@ -59,6 +62,8 @@ func (s *Store) write(ctx context.Context, prepare func(*Tx), apply func(*Tx) er
 	<-job.done
 	return job.err
 }
+
+func (s *Store) BusyWrites() (count int64, all bool) { return s.writer.busy.Load(), !s.shared }
 
 func (w *writer) send(job *write) bool {
 	w.mu.RLock()
@@ -166,7 +171,9 @@ func (w *writer) attempt(group []*write, retrying bool) error {
 	tx.eachOverlay(anyOverlay.fetchWanted)
 	for _, job := range group {
 		if tx.err == nil {
-			job.err = tx.turn(job.apply)
+			if job.err = tx.turn(job.apply); len(tx.changes) > tx.turnStart || tx.spent {
+				w.busy.Add(1)
+			}
 		}
 	}
 	tx.flush()

@@ -31,9 +31,9 @@ func fill(t *testing.T, s *apitest.Server) {
 	s.Create(t, `{"code": "locked", "url": "https://example.com/c", "password": "open sesame"}`)
 	s.Create(t, `{"code": "twice", "url": "https://example.com/d", "max_clicks": 2, "private": true}`)
 	s.Create(t, `{"code": "resting", "url": "https://example.com/e", "paused": true, "cdn_seconds": 60}`)
-	s.Visit(t, "/-new", "User-Agent", browser).Has(t, 302)
-	s.Visit(t, "/-new", "User-Agent", "Googlebot/2.1").Has(t, 302)
-	s.Visit(t, "/twice", "User-Agent", browser).Has(t, 302)
+	s.Visit(t, "/-new", "User-Agent: "+browser).Has(t, 302)
+	s.Visit(t, "/-new", "User-Agent: Googlebot/2.1").Has(t, 302)
+	s.Visit(t, "/twice", "User-Agent: "+browser).Has(t, 302)
 	s.AwaitClicks(t)
 }
 
@@ -47,8 +47,8 @@ func TestJSONLinesRoundTrip(t *testing.T) {
 		send(t, to, file, store).is(t, summary{Added: 5, Visits: 3})
 		equal(t, "the export of the import", export(t, to, client.ExportQuery{}, client.JSONLines), file)
 		to.Visit(t, "/old").LeadsTo(t, "https://example.com/a?x=1")
-		to.Visit(t, "/twice", "User-Agent", browser).Has(t, 302)
-		to.Visit(t, "/twice", "User-Agent", browser).Has(t, 410)
+		to.Visit(t, "/twice", "User-Agent: "+browser).Has(t, 302)
+		to.Visit(t, "/twice", "User-Agent: "+browser).Has(t, 410)
 		to.AwaitClicks(t)
 		send(t, to, export(t, to, client.ExportQuery{}, client.JSONLines), store).is(t, summary{Existing: 5})
 	}, sameHosts)

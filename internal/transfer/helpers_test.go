@@ -86,7 +86,5 @@ func holds(t *testing.T, text string, parts ...string) {
 // editor may write to the first space, and is no administrator.
 func editor(t *testing.T, s *apitest.Server) *apitest.Server {
 	t.Helper()
-	user := s.NewUser(t, "editor")
-	s.SetMember(t, apitest.Space{ID: 1}, user.ID, "editor")
-	return user.WithKey(t, `{"space": 1, "role": "editor"}`)
+	return s.WithKey(t, `{"space": 1, "role": "editor"}`)
 }

@@ -15,11 +15,10 @@ import (
 	"github.com/jaunt/jaunt/internal/spool"
 )
 
-// A parcel is stored in one transaction, for which other writes wait. A slow source's are sent off by age.
+// A parcel is sent off early if its rows are heavy or its source is slow.
 const (
-	parcelLinks  = 4096
 	parcelClicks = 8192
-	parcelBytes  = 4 << 20
+	usualWeight  = 1024
 	parcelAge    = 2 * time.Second
 )
 
@@ -120,7 +119,8 @@ func (m *Import) read(ctx context.Context, parcels chan<- *parcel) error {
 		if err := m.pack(ctx, p, item); err != nil {
 			return err
 		}
-		if len(p.rows) < parcelLinks && len(p.clicks) < parcelClicks && p.bytes < parcelBytes && time.Since(p.began) < parcelAge {
+		size := m.links.BatchSize()
+		if len(p.rows) < size && len(p.clicks) < parcelClicks && p.bytes < size*usualWeight && time.Since(p.began) < parcelAge {
 			return nil
 		}
 		return send()

@@ -30,7 +30,7 @@ func TestImportKeepsWhatTheSourceHas(t *testing.T) {
 		equal(t, "the link", fmt.Sprint(l.URL, l.Title, l.Tags, l.Clicks, l.CreatedAt, l.ExpiresAt),
 			fmt.Sprint("https://example.com/a", "Spring", []string{"print", "sale"}, 12, time.Date(2018, 4, 30, 22, 0, 0, 0, time.UTC), nil))
 		equal(t, "the most clicked", s.List(t, "sort=-clicks")[0].Code, "Abc")
-		s.Visit(t, "/abc", "Host", "s.example").LeadsTo(t, "https://example.com/b")
+		s.Visit(t, "/abc", "Host: s.example").LeadsTo(t, "https://example.com/b")
 
 		send(t, s, file, store).is(t, summary{Existing: 2})
 		send(t, s, file, verify).is(t, summary{Existing: 2})

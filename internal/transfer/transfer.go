@@ -32,6 +32,8 @@ type Service struct {
 	NewLedger func(folder string) spool.Ledger
 	// PullClient reaches what such a caller may pull from.
 	PullClient func(admin bool) *http.Client
+	// MemoryBytes is the server's whole budget.
+	MemoryBytes int64
 }
 
 // Request says where links go, and whether they are stored.
@@ -113,7 +115,7 @@ func (s *Service) open(ctx context.Context, caller access.Caller, r Request, rea
 	}
 	if m.source, err = reach(m.turn); err == nil {
 		m.links, err = s.Links.BeginImport(ctx, caller, access.SpaceRef{ID: spaceID},
-			link.ImportMode{Rehearse: m.rehearsing, MayBeOwn: mayBeOwn(m.source.Format())})
+			link.ImportMode{Rehearse: m.rehearsing, MayBeOwn: mayBeOwn(m.source.Format()), MemoryBytes: s.MemoryBytes})
 	}
 	if err != nil {
 		m.Close()
