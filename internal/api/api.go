@@ -44,6 +44,7 @@ import (
 	"github.com/jaunt/jaunt/internal/spool"
 	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/webhook"
+	"github.com/jaunt/jaunt/internal/yourlstoken"
 )
 
 // Prefix starts the path of every operation.
@@ -72,6 +73,8 @@ type Services struct {
 	// Door lets calls in, and Trust finds the address that they came from.
 	Door  *door.Door
 	Trust *proxy.Trust
+	// YourlsTokens stand for keys at /yourls-api.php.
+	YourlsTokens *yourlstoken.Service
 	// Anonymous is nil unless links may be made without a key.
 	Anonymous *anonymous.Service
 	// Spool keeps uploaded files.
@@ -152,6 +155,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeMembers()
 	a.routeProfiles()
 	a.routeKeys()
+	a.routeYourlsTokens()
 	a.routeAccounts()
 	a.routeIdentities()
 	a.routeSignIn()

@@ -29,7 +29,7 @@ type probe struct {
 }
 
 // probes must have an entry for every operation of the OpenAPI document.
-var probes = merged(basicProbes, signInProbes, smartLinkProbes, linkAidProbes, clickProbes, domainProbes, qrAndMissProbes,
+var probes = merged(basicProbes, yourlsProbes, signInProbes, smartLinkProbes, linkAidProbes, clickProbes, domainProbes, qrAndMissProbes,
 	blocklistProbes, reviewProbes, erasureProbes, profileProbes, shareProbes, quotasProbes, eventsProbes)
 
 func merged(parts ...map[string][]probe) map[string][]probe {

@@ -49,6 +49,7 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 	s.pages.Facts = web.Facts{DefaultExpiry: s.settings.DefaultExpiry, MaxExpiry: s.settings.MaxExpiry, Demo: s.settings.Demo}
 	site := web.New(s.pages, s.baseURL, s.services.Trust, s.log)
 	own.Handle("/-/", site)
+	s.mountYourls(own)
 	own.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/@") {
 			site.ServeHTTP(w, r)

@@ -5,6 +5,7 @@ import "slices"
 func fourthTables(d *dialect) (statements []string) {
 	for _, t := range slices.Concat(
 		listTables(), signInTables(), reviewTables(), erasureTables(), profileTables(), shareTables(),
+		yourlsTables(),
 		importTables(),
 	) {
 		statements = append(statements, t.create(d)...)

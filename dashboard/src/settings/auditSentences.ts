@@ -28,6 +28,8 @@ const sentences: Record<string, (v: Values) => string> = {
   "domain.removed": (v) => t("{actor} removed the domain {name}", v),
   "key.created": (v) => t("{actor} made API key {id}", v),
   "key.revoked": (v) => t("{actor} revoked API key {id}", v),
+  "yourls_token.added": (v) => t("{actor} registered YOURLS token {id}", v),
+  "yourls_token.removed": (v) => t("{actor} removed YOURLS token {id}", v),
   "session.started": (v) => t("{actor} signed in", v),
   "session.ended": (v) => t("{actor} signed out", v),
   "credentials.edited": (v) => t("{actor} changed how {subject} signs in", v),
