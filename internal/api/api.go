@@ -43,6 +43,7 @@ import (
 	"github.com/jaunt/jaunt/internal/space"
 	"github.com/jaunt/jaunt/internal/spool"
 	"github.com/jaunt/jaunt/internal/stats"
+	"github.com/jaunt/jaunt/internal/transfer"
 	"github.com/jaunt/jaunt/internal/webhook"
 	"github.com/jaunt/jaunt/internal/yourlstoken"
 )
@@ -77,6 +78,7 @@ type Services struct {
 	YourlsTokens *yourlstoken.Service
 	// Anonymous is nil unless links may be made without a key.
 	Anonymous *anonymous.Service
+	Transfer  *transfer.Service
 	// Spool keeps uploaded files.
 	Spool *spool.Folder
 	// BodyBytes bounds the large request bodies that are in memory at once.
@@ -164,6 +166,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeNames()
 	a.routeWebhooks()
 	a.routeAudit()
+	a.routeTransfer()
 	a.routeQuotas()
 	a.routeBlocklist()
 	a.routeReview()
