@@ -70,7 +70,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		a = h.act(w, r, params)
 	}
 	if err := out.write(w, &a); err != nil {
-		h.explain(err)
+		_ = h.explain(err)
 		// The status has gone out, so only a broken connection keeps a part from passing for the whole.
 		panic(http.ErrAbortHandler)
 	}
