@@ -45,6 +45,7 @@ import (
 	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/transfer"
 	"github.com/jaunt/jaunt/internal/webhook"
+	"github.com/jaunt/jaunt/internal/yourlstoken"
 )
 
 // Prefix starts the path of every operation.
@@ -73,6 +74,8 @@ type Services struct {
 	// Door lets calls in, and Trust finds the address that they came from.
 	Door  *door.Door
 	Trust *proxy.Trust
+	// YourlsTokens stand for keys at /yourls-api.php.
+	YourlsTokens *yourlstoken.Service
 	// Anonymous is nil unless links may be made without a key.
 	Anonymous *anonymous.Service
 	Transfer  *transfer.Service
@@ -154,6 +157,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeMembers()
 	a.routeProfiles()
 	a.routeKeys()
+	a.routeYourlsTokens()
 	a.routeAccounts()
 	a.routeIdentities()
 	a.routeSignIn()
