@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Absent reports whether a cell is one of the ways to write that there is no date or number.
@@ -27,6 +29,7 @@ func Absent(cell string) bool {
 func Count(cell string, kind Kind) (int64, error) {
 	whole := strings.TrimPrefix(cell, "+")
 	if !digits(whole) {
+		whole = expand(norm.NFKC.String(whole))
 		if at := strings.LastIndexAny(whole, ".,"); at >= 0 && strings.Trim(whole[at+1:], "0") == "" && (kind == Number || len(whole)-at != 4) &&
 			strings.IndexByte(whole, whole[at]) == at {
 			whole = whole[:at]
@@ -42,9 +45,18 @@ func Count(cell string, kind Kind) (int64, error) {
 	return int64(count), nil
 }
 
+// expand writes out 1.234E+03, but not 1.23E+06, which has lost digits.
+func expand(number string) string {
+	mantissa, exponent, _ := strings.Cut(strings.ToUpper(number), "E+")
+	if places, err := strconv.Atoi(exponent); err == nil && places > 0 && len(mantissa)-2 == places && (mantissa[1] == '.' || mantissa[1] == ',') {
+		return mantissa[:1] + mantissa[2:]
+	}
+	return number
+}
+
 // ungroup takes the marks out of groups of three, or of two before the last as in India.
 func ungroup(number string) string {
-	at := strings.IndexAny(number, ",. '’\u00a0\u202f\u2009")
+	at := strings.IndexAny(number, ",. '’")
 	if at < 1 || at > 3 || number[0] == '0' {
 		return number
 	}

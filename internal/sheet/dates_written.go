@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // written is a date as its text has it.
@@ -24,6 +26,7 @@ func takeApart(cell string) (w written, ok bool) {
 	if len(cell) > 100 {
 		return w, false
 	}
+	cell = norm.NFKC.String(cell)
 	if len(cell) >= 15 && cell[8] == 'T' && digits(cell[:8]) && digits(cell[9:15]) {
 		cell = cell[:4] + "-" + cell[4:6] + "-" + cell[6:11] + ":" + cell[11:13] + ":" + cell[13:]
 	}

@@ -53,7 +53,7 @@ func (r *records) next() (Row, bool) {
 			row.Refusal = ErrBytes
 		}
 	}
-	row.Cells = cells
+	row.Cells, row.Unended = cells, r.ahead[used-1].End == ""
 	r.ahead = r.ahead[:copy(r.ahead, r.ahead[used:])]
 	return row, true
 }

@@ -61,6 +61,8 @@ type Row struct {
 	Kinds []Kind
 	// Refusal is a *fault.Error if the row is broken. Cells is then good only for copying.
 	Refusal error
+	// Unended marks a last row that has no line break, as in a file that has been cut off.
+	Unended bool
 }
 
 // Cell is empty where the row has none.
