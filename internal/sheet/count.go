@@ -48,6 +48,9 @@ func Count(cell string, kind Kind) (int64, error) {
 // expand writes out 1.234E+03, but not 1.23E+06, which has lost digits.
 func expand(number string) string {
 	mantissa, exponent, _ := strings.Cut(strings.ToUpper(number), "E+")
+	if exponent == "00" && len(mantissa) == 1 {
+		return mantissa
+	}
 	if places, err := strconv.Atoi(exponent); err == nil && places > 0 && len(mantissa)-2 == places && (mantissa[1] == '.' || mantissa[1] == ',') {
 		return mantissa[:1] + mantissa[2:]
 	}

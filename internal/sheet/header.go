@@ -1,7 +1,9 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -22,14 +24,13 @@ func Name(header string) string {
 	}, norm.NFKC.String(header))
 }
 
-// Header finds the header below any title rows, which are those with a lower Line. It is the first row with the most
-// cells whose Name is known. Without one, found is false, and the row is the first that is about as full as the rest.
+// Header finds the header below any title rows, which are those with a lower Line. It is the row with the most cells
+// whose Name is known. Without one, found is false, and the row is the first that is about as full as the rest.
 func (s *Sheet) Header(known func(name string) bool) (header Row, found bool) {
+	const mostTitles = 30
+	rows := slices.DeleteFunc(slices.Clone(s.Head[:min(len(s.Head), mostTitles+1)]), func(row Row) bool { return row.Refusal != nil })
 	most, fullest := 0, 0
-	for _, row := range s.Head {
-		if row.Refusal != nil {
-			continue
-		}
+	for _, row := range rows {
 		count := 0
 		for _, cell := range row.Cells {
 			if name := Name(cell); name != "" && known(name) {
@@ -37,20 +38,20 @@ func (s *Sheet) Header(known func(name string) bool) (header Row, found bool) {
 			}
 		}
 		// A row with a URL is data, even if it also has a title such as "Link".
-		if count > most && !row.hasURL() {
+		if count > 0 && cmp.Or(count-most, row.filled()-header.filled()) > 0 && !row.hasURL() {
 			header, most = row, count
 		}
 		fullest = max(fullest, row.filled())
 	}
-	if most > 0 {
-		return header, true
+	full := slices.IndexFunc(rows, func(row Row) bool { return row.filled()*2 > fullest || row.hasURL() })
+	switch {
+	case full < 0:
+		return s.Head[0], false
+	// One known word above a full row without a URL is a title.
+	case most == 0 || header.filled() == 1 && rows[full].filled() > 1 && !rows[full].hasURL():
+		return rows[full], false
 	}
-	for _, row := range s.Head {
-		if row.Refusal == nil && (row.filled()*2 > fullest || row.hasURL()) {
-			return row, false
-		}
-	}
-	return s.Head[0], false
+	return header, true
 }
 
 func (r Row) filled() (count int) {

@@ -41,7 +41,7 @@ const (
 		`<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>` +
 		`<borders count="1"><border/></borders><cellStyleXfs count="1"><xf/></cellStyleXfs><cellXfs count="5"><xf numFmtId="0"/>` +
 		`<xf numFmtId="49" applyNumberFormat="1"/><xf numFmtId="164" applyNumberFormat="1"/><xf numFmtId="165" applyNumberFormat="1"/>` +
-		`<xf numFmtId="1" applyNumberFormat="1"/></cellXfs></styleSheet>`
+		`<xf numFmtId="1" applyNumberFormat="1"/></cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 )
 
 // workbookWriter puts texts into their cells, so that it needs no table of them.
@@ -132,13 +132,18 @@ func escape(text string) string {
 		switch {
 		case r == '<' || r == '>' || r == '&' || r == '"':
 			fmt.Fprintf(&out, "&#%d;", r)
-		case r < ' ' && r != '\n' && r != '\t', r == 0xFFFE, r == 0xFFFF, strings.HasPrefix(text[i:], "_x"):
+		case r < ' ' && r != '\n' && r != '\t', r == 0xFFFE, r == 0xFFFF, looksEscaped(text[i:]):
 			fmt.Fprintf(&out, "_x%04X_", r)
 		default:
 			out.WriteRune(r)
 		}
 	}
 	return out.String()
+}
+
+// looksEscaped does not ask for the closing underscore, which the next escape could supply.
+func looksEscaped(text string) bool {
+	return len(text) > 6 && text[:2] == "_x" && strings.Trim(text[2:6], "0123456789abcdefABCDEF") == ""
 }
 
 func (w *workbookWriter) Close() error {

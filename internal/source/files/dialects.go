@@ -107,10 +107,14 @@ func finishDub(_ *table, _ sheet.Row, l *source.Link) error {
 	return nil
 }
 
+func (t *table) fromShlinkClient() bool {
+	return t.dialect.name == "shlink" && !t.keyed && t.columns.of[clicks] >= 0 && t.columns.names[t.columns.of[clicks]] == "visits"
+}
+
 func finishShlink(t *table, row sheet.Row, l *source.Link) error {
 	// The web client cuts its codes from the short URL. The API and Shlink's own importer have them as they are.
-	if _, path := splitShort(t.value(row, shortURL)); !t.keyed && path == l.Address.Code {
-		l.Address.Code = unescape(path)
+	if t.fromShlinkClient() && t.value(row, shortURL) == "" {
+		l.Address.Code = unescape(l.Address.Code)
 	}
 	if says(t.value(row, hasRules)) == yes {
 		l.Losses = append(l.Losses, "Its redirect rules are not in the file; an import from the live Shlink brings them.")

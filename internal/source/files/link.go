@@ -23,7 +23,8 @@ func (t *table) value(row sheet.Row, f field) string {
 	switch {
 	case cell == "" || t.keyed && f != url:
 		return cell
-	case t.dialect.name == jauntFormat && (f == title || f == description || f == origin || f == externalID):
+	case t.dialect.name == jauntFormat && !strings.HasPrefix(t.header.Cell(t.columns.of[f]), " ") &&
+		(f == title || f == description || f == origin || f == externalID):
 		return row.Text(t.columns.of[f])
 	}
 	cell = strings.TrimSpace(cell)
@@ -105,10 +106,11 @@ func (t *table) address(row sheet.Row, l *source.Link) error {
 		}
 		l.Host = strings.ToLower(strings.TrimSuffix(named, "/"))
 	}
-	// A spreadsheet makes 7 of 007, 1.20E+04 of 12e3 and a date of mar1, but leaves the short URL alone.
+	// A spreadsheet makes 7 of 007, 1.20E+04 of 12e3 and a date of mar1, but leaves the short URL alone. A code that
+	// has been cut from the short URL is escaped as that is.
 	changed := !t.keyed && (row.Kind(t.columns.of[code]) == sheet.Date || isScientific(own))
 	switch {
-	case path != "" && (own == "" || changed || own == strings.TrimLeft(path, "0") || own != path && strings.EqualFold(own, path)):
+	case path != "" && (own == "" || changed || !t.keyed && (own == path || own == strings.TrimLeft(path, "0") || own == "TRUE" || own == "FALSE")):
 		l.Address.Code = unescape(path)
 	case changed:
 		return fault.Field("code", "a spreadsheet has turned the code into "+sheet.Quote(own)+"; use the file as it was exported, or format the column as text")
@@ -154,9 +156,8 @@ func (t *table) tags(row sheet.Row) []string {
 		}
 	}
 	// Shlink's web client joins with bars, and a tag of its may hold a comma.
-	exported := t.dialect.name == "shlink" && t.columns.of[clicks] >= 0
 	separator := "|"
-	if !exported && strings.Contains(cell, ",") {
+	if !t.fromShlinkClient() && strings.Contains(cell, ",") {
 		return sheet.SplitTags(cell)
 	} else if t.dialect == generic && !strings.Contains(cell, "|") {
 		separator = ";"

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/source"
@@ -42,12 +43,11 @@ func describe(item source.Item) string {
 			parts = append(parts, fmt.Sprint(name, "=", value))
 		}
 	}
-	var given map[string]struct{ Value any }
+	var given map[string]jsontext.Value
 	encoded, _ := json.Marshal(l.Fields)
 	_ = json.Unmarshal(encoded, &given)
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		value, _ := json.Marshal(given[name].Value, json.Deterministic(true))
-		add(true, name, string(value))
+		add(true, name, string(given[name]))
 	}
 	add(l.Others != nil, "others", l.Others)
 	add(!l.CreatedAt.IsZero(), "created", l.CreatedAt)

@@ -27,6 +27,9 @@ func openSheet(file *io.SectionReader, options source.Options) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if at := slices.IndexFunc(s.Head[:min(5, len(s.Head))], startsJSON); at > 0 && options.Format == "" {
+		return nil, fault.Field("format", fmt.Sprintf("line %d starts JSON, so remove what is above it; or say --format csv", s.Head[at].Line))
+	}
 	// Rows that differ in length look like a list of URLs.
 	if wide := slices.ContainsFunc(s.Head, isWide); !wide && how.Delimiter == "" && options.Format == bulk.name {
 		options.Delimiter = ","
@@ -79,10 +82,15 @@ func openSheet(file *io.SectionReader, options source.Options) (*table, error) {
 func isWide(row sheet.Row) bool        { return row.Refusal == nil && row.Width() > 1 }
 func startsWithURL(row sheet.Row) bool { return sheet.IsURL(row.Cell(0)) }
 
+func startsJSON(row sheet.Row) bool {
+	first := strings.TrimSpace(row.Cell(0))
+	return first == "{" || first == "[" || strings.HasPrefix(first, `{"`) || strings.HasPrefix(first, `[{`)
+}
+
 // mayBeURL also takes example.com/page.
 func mayBeURL(cell string) bool {
 	host, _, _ := strings.Cut(strings.TrimSpace(cell), "/")
-	return sheet.IsURL(cell) || strings.ContainsAny(strings.Trim(host, ".:"), ".:") && !strings.ContainsAny(host, " #")
+	return sheet.IsURL(cell) || strings.ContainsAny(strings.Trim(host, ".:"), ".:") && !strings.ContainsAny(host, " #{\"")
 }
 
 func (t *table) numberColumns() {
@@ -134,7 +142,7 @@ func (t *table) asListOrBulk(form sheet.Form) error {
 		})
 		hasSpace := strings.Contains(strings.TrimSpace(strings.Join(cells[1:], "")), " ")
 		switch {
-		case isCode && hasSpace && len(row.Cells) == 3:
+		case isCode && hasSpace && row.Width() == 3:
 			titled++
 			fallthrough
 		case isCode:
