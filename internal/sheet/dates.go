@@ -78,6 +78,11 @@ func (d *Dates) Parse(cell string) (time.Time, error) {
 			return at.UTC(), nil
 		}
 	}
+	if (len(cell) == len(time.DateOnly) || len(cell) == len(time.DateTime)) && cell[4] == '-' {
+		if at, err := time.ParseInLocation(time.DateTime[:len(cell)], cell, zone); err == nil {
+			return at.UTC(), nil
+		}
+	}
 	if at, ok := numeric(cell, zone); ok {
 		return at.UTC(), nil
 	}

@@ -78,9 +78,9 @@ func Decode(file *io.SectionReader, name string) (*Decoded, error) {
 	case zeros[0]+zeros[1] > n/16:
 		return nil, unreadable("the file is not text; save it as CSV or .xlsx")
 	default:
-		err = d.survey()
+		return d, d.survey()
 	}
-	return d, err
+	return d, nil
 }
 
 func named(name string) (encoding.Encoding, error) {

@@ -59,10 +59,12 @@ func (r *records) next() (Row, bool) {
 }
 
 func (r *records) cut(text string) (cell, rest string, more bool) {
-	if r.delimiter == "" {
-		return text, "", false
+	if r.delimiter != "" {
+		if at := strings.IndexByte(text, r.delimiter[0]); at >= 0 {
+			return text[:at], text[at+1:], true
+		}
 	}
-	return strings.Cut(text, r.delimiter)
+	return text, "", false
 }
 
 func (r *records) splitPlainly(text string) []string {

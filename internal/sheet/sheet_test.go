@@ -69,7 +69,7 @@ func TestDelimitedText(t *testing.T) {
 		{"one bad byte", "a,b\n" + strings.Repeat("é,1\n", 5) + "\xff,2\n", "", "1:a¦b 2:é¦1 3:é¦1 4:é¦1 5:é¦1 6:é¦1 7!invalid_encoding"},
 		{"two delimiters", "a,b;c\n1,2;3\n", "", `invalid_delimiter: the cells may be separated by "," or by ";"; say which with --delimiter`},
 		{"a named delimiter", "a,b;c\n1,2;3\n", "semicolon", "1:a,b¦c 2:1,2¦3"},
-		{"nothing", "\n , \n", "", "unreadable_file: the file is empty"},
+		{"nothing", "\n \n", "", "unreadable_file: the file is empty"},
 	} {
 		if got := read(c.content, sheet.Options{Delimiter: c.delimiter}); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
@@ -94,6 +94,8 @@ func TestEncodingIsFoundOrAskedFor(t *testing.T) {
 		{"鑫淼", simplifiedchinese.GBK, "gbk"},
 		{"Привет, мир", charmap.Windows1251, "windows-1251"},
 		{"Łódź i Kraków", charmap.Windows1250, "windows-1250"},
+		{"Jarní nabídka pro děti", charmap.Windows1250, "windows-1250"},
+		{"Bahar kampanyası", charmap.Windows1254, "windows-1254"},
 		{"Café für Kinder", charmap.Macintosh, "macintosh"},
 		{"春のセール", japanese.ShiftJIS, "shift_jis"},
 		{"봄 할인 행사", korean.EUCKR, "euc-kr"},

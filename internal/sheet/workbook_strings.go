@@ -9,6 +9,9 @@ import (
 	"strconv"
 )
 
+// maxShared bounds the disk that a small upload can take.
+const maxShared = 1 << 30
+
 // sharedStrings reads a workbook's table of texts as far as it is asked for, and keeps most of it on disk.
 type sharedStrings struct {
 	next func() (string, error, bool)
@@ -45,7 +48,9 @@ func (s *sharedStrings) get(number string) (string, error) {
 		if !more {
 			return "", fmt.Errorf("its text %d is missing", index)
 		}
-		s.count++
+		if s.count++; s.texts.size()+s.ends.size() > maxShared {
+			return "", unreadable("the workbook's texts take more than 1 GiB; save the sheet as CSV")
+		}
 		err = errors.Join(failure, s.texts.add([]byte(text)), s.ends.add(binary.LittleEndian.AppendUint64(nil, uint64(s.texts.size()))))
 	}
 	if err != nil {

@@ -75,6 +75,7 @@ func TestFilesOfPeople(t *testing.T) {
 		{name: "an array of URLs", content: "[\"http://a\",\n7,\n\"http://b\"]", want: "1 / " + a + "\n2 refused (unreadable_row): the row is neither a JSON object nor a URL\n3 / " + b},
 		{name: "objects in a row", content: "{\n\"url\": \"http://a\"\n}\n{\n\"url\": \"http://b\"\n}", want: "json\n1 / " + a + "\n4 / " + b},
 		{name: "a broken first line", content: "{\"url\": \"http://a\n{\"url\": \"http://b\"}\n", want: "\n2 / " + b},
+		{name: "a link with a list", content: `{"items": ["http://b"], "url": "http://a"}`, want: "jsonl\n1 / " + a + "\n"},
 		{name: "a member twice", content: `{"url": "http://a", "URL": "http://b"}`, want: `two values for "URL"`},
 		{name: "JSON cut off", content: "[{\"url\": \"http://a\"},\n{\"url\":", want: "error (unreadable_file): the JSON ends too early, on line 2"},
 		{name: "JSON below a comment", content: "// links\n{\"url\":\"http://a\"}\n", want: "line 2 starts JSON"},

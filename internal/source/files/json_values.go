@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/jaunt/jaunt/internal/sheet"
@@ -46,7 +47,7 @@ func chooseReader(text *sheet.Decoded) (read valueReader, kind string) {
 	// A page of an API may be on one line too, so wrappers are looked for first.
 	probe := newDocument(text.Reader(new(sheet.Meter)), func(int64, []byte) error { return errEnough })
 	first := probe.decoder.PeekKind()
-	if _ = probe.walk(0); probe.found || first == '[' { // Reading it in earnest reports what is wrong.
+	if _ = probe.walk(0); first == '[' || probe.found && !startsWithLink(text) { // Reading it in earnest reports what is wrong.
 		return func(text io.Reader, yield func(int64, []byte) error) error {
 			d := newDocument(text, yield)
 			return d.each(func() error { return d.walk(0) })
@@ -69,6 +70,20 @@ func chooseReader(text *sheet.Decoded) (read valueReader, kind string) {
 		d := newDocument(text, yield)
 		return d.each(d.give)
 	}, "json"
+}
+
+// startsWithLink tells a link with a list of its own from a wrapper.
+func startsWithLink(text *sheet.Decoded) bool {
+	var members map[string]jsontext.Value
+	if json.UnmarshalDecode(newDocument(text.Reader(new(sheet.Meter)), nil).decoder, &members) != nil {
+		return false
+	}
+	for name, value := range members {
+		if value.Kind() == '"' && slices.Contains(strings.Fields(fields[url].aliases), sheet.Name(name)) {
+			return true
+		}
+	}
+	return false
 }
 
 // document is one JSON value or several in a row, such as pages.
