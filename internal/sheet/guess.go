@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -80,7 +81,8 @@ func western(text []rune) bool {
 			odd++
 		}
 	}
-	return odd*20 <= all
+	hungarian := slices.Contains(text, 'á') && slices.Contains(text, 'ö') && (slices.Contains(text, 'õ') || slices.Contains(text, 'û'))
+	return odd*20 <= all && !hungarian
 }
 
 // misplaced also knows what the letters of Czech, Hungarian, Polish and Turkish become in Windows-1252.

@@ -33,7 +33,11 @@ func workbook(t testing.TB, rows string, parts map[string]string) string {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	for name, content := range all {
-		part, err := archive.Create(name)
+		header := zip.FileHeader{Name: name}
+		if len(content) > 8*sheet.MaxRow {
+			header.Method = zip.Deflate
+		}
+		part, err := archive.CreateHeader(&header)
 		if err == nil {
 			_, err = io.WriteString(part, content)
 		}
