@@ -78,7 +78,7 @@ func (d *Domain) Shown() *Profile {
 // Holder is the space whose domain this is, or 0 if it is everyone's or nobody's.
 func (d *Domain) Holder() int64 { return d.profile.Load().SpaceID }
 
-func (d *Domain) vacant() bool {
+func (d *Domain) IsVacant() bool {
 	p := d.profile.Load()
 	_, reclaimed := d.directory.standings.Of(p.SpaceID)
 	return p.Removed || reclaimed

@@ -127,7 +127,7 @@ func (s *Service) viewsAfter(ctx context.Context, spaceID int64, after Place, li
 func (s *Service) view(c Claim) View {
 	v := View{Claim: c, Status: Pending}
 	home := s.Domains.ByHost(c.Host)
-	if home == nil || home.vacant() {
+	if home == nil || home.IsVacant() {
 		return v
 	}
 	p := home.profile.Load()
@@ -155,7 +155,7 @@ func (s *Service) find(ctx context.Context, caller access.Caller, at Address, ne
 	if err := s.hearOthers(); err != nil {
 		return Claim{}, err
 	}
-	if home := s.Domains.ByHost(host); home != nil && at.Space == (access.SpaceRef{}) && !home.vacant() {
+	if home := s.Domains.ByHost(host); home != nil && at.Space == (access.SpaceRef{}) && !home.IsVacant() {
 		holder := access.SpaceRef{ID: home.profile.Load().SpaceID}
 		if holder.ID == 0 {
 			if need != access.Viewer {
