@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -36,7 +37,7 @@ type Decoded struct {
 func Decode(file *io.SectionReader, name string) (*Decoded, error) {
 	start := make([]byte, 4096)
 	n, err := file.ReadAt(start, 0)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	start = start[:n]

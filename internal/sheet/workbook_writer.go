@@ -44,7 +44,8 @@ const (
 		`<xf numFmtId="1" applyNumberFormat="1"/></cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 )
 
-// workbookWriter puts texts into their cells, so that it needs no table of them.
+// workbookWriter puts texts into their cells, so that it needs no table of them. It relies on bufio, which repeats
+// its first error.
 type workbookWriter struct {
 	archive *zip.Writer
 	out     *bufio.Writer
@@ -82,10 +83,10 @@ func (w *workbookWriter) Copy(row Row) error {
 		return w.err
 	}
 	line := strconv.FormatInt(w.line, 10)
-	w.out.WriteString(`<row r="` + line + `">`)
+	_, _ = w.out.WriteString(`<row r="` + line + `">`)
 	for i, cell := range row.Cells {
 		if cell != "" {
-			w.out.WriteString(`<c r="` + columnName(i) + line + `"` + cellBody(cell, row.Kind(i)) + `</c>`)
+			_, _ = w.out.WriteString(`<c r="` + columnName(i) + line + `"` + cellBody(cell, row.Kind(i)) + `</c>`)
 		}
 	}
 	_, w.err = w.out.WriteString("</row>")
@@ -150,6 +151,6 @@ func (w *workbookWriter) Close() error {
 	if w.err != nil {
 		return w.err
 	}
-	w.out.WriteString("</sheetData></worksheet>")
+	_, _ = w.out.WriteString("</sheetData></worksheet>")
 	return cmp.Or(w.out.Flush(), w.archive.Close())
 }

@@ -37,10 +37,10 @@ func NewWriter(to io.Writer, form Form) Writer {
 	}
 	w.out = bufio.NewWriterSize(to, 32<<10)
 	if form.BOM || form.UTF16 {
-		w.out.WriteString("\uFEFF")
+		_, _ = w.out.WriteString("\uFEFF")
 	}
 	if form.SepLine {
-		w.out.WriteString("sep=" + string(w.delimiter) + w.end)
+		_, _ = w.out.WriteString("sep=" + string(w.delimiter) + w.end)
 	}
 	return w
 }
@@ -76,7 +76,7 @@ func (w *delimitedWriter) Copy(row Row) error { return w.write(row.Cells, false)
 func (w *delimitedWriter) write(cells []string, guard bool) error {
 	for i, cell := range cells {
 		if i > 0 {
-			w.out.WriteByte(w.delimiter)
+			_ = w.out.WriteByte(w.delimiter)
 		}
 		if guard {
 			cell = Guard(cell)
@@ -84,7 +84,7 @@ func (w *delimitedWriter) write(cells []string, guard bool) error {
 		if w.needsQuotes(cell) {
 			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
 		}
-		w.out.WriteString(cell)
+		_, _ = w.out.WriteString(cell)
 	}
 	_, err := w.out.WriteString(w.end)
 	return err
