@@ -53,16 +53,18 @@ func (r *records) next() (Row, bool) {
 			row.Refusal = ErrBytes
 		}
 	}
-	row.Cells = cells
+	row.Cells, row.Unended = cells, r.ahead[used-1].End == ""
 	r.ahead = r.ahead[:copy(r.ahead, r.ahead[used:])]
 	return row, true
 }
 
 func (r *records) cut(text string) (cell, rest string, more bool) {
-	if r.delimiter == "" {
-		return text, "", false
+	if r.delimiter != "" {
+		if at := strings.IndexByte(text, r.delimiter[0]); at >= 0 {
+			return text[:at], text[at+1:], true
+		}
 	}
-	return strings.Cut(text, r.delimiter)
+	return text, "", false
 }
 
 func (r *records) splitPlainly(text string) []string {

@@ -41,10 +41,11 @@ const (
 		`<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>` +
 		`<borders count="1"><border/></borders><cellStyleXfs count="1"><xf/></cellStyleXfs><cellXfs count="5"><xf numFmtId="0"/>` +
 		`<xf numFmtId="49" applyNumberFormat="1"/><xf numFmtId="164" applyNumberFormat="1"/><xf numFmtId="165" applyNumberFormat="1"/>` +
-		`<xf numFmtId="1" applyNumberFormat="1"/></cellXfs></styleSheet>`
+		`<xf numFmtId="1" applyNumberFormat="1"/></cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 )
 
-// workbookWriter puts texts into their cells, so that it needs no table of them.
+// workbookWriter puts texts into their cells, so that it needs no table of them. It relies on bufio, which repeats
+// its first error.
 type workbookWriter struct {
 	archive *zip.Writer
 	out     *bufio.Writer
@@ -82,10 +83,10 @@ func (w *workbookWriter) Copy(row Row) error {
 		return w.err
 	}
 	line := strconv.FormatInt(w.line, 10)
-	w.out.WriteString(`<row r="` + line + `">`)
+	_, _ = w.out.WriteString(`<row r="` + line + `">`)
 	for i, cell := range row.Cells {
 		if cell != "" {
-			w.out.WriteString(`<c r="` + columnName(i) + line + `"` + cellBody(cell, row.Kind(i)) + `</c>`)
+			_, _ = w.out.WriteString(`<c r="` + columnName(i) + line + `"` + cellBody(cell, row.Kind(i)) + `</c>`)
 		}
 	}
 	_, w.err = w.out.WriteString("</row>")
@@ -132,7 +133,7 @@ func escape(text string) string {
 		switch {
 		case r == '<' || r == '>' || r == '&' || r == '"':
 			fmt.Fprintf(&out, "&#%d;", r)
-		case r < ' ' && r != '\n' && r != '\t', r == 0xFFFE, r == 0xFFFF, strings.HasPrefix(text[i:], "_x"):
+		case r < ' ' && r != '\n' && r != '\t', r == 0xFFFE, r == 0xFFFF, looksEscaped(text[i:]):
 			fmt.Fprintf(&out, "_x%04X_", r)
 		default:
 			out.WriteRune(r)
@@ -141,10 +142,15 @@ func escape(text string) string {
 	return out.String()
 }
 
+// looksEscaped does not ask for the closing underscore, which the next escape could supply.
+func looksEscaped(text string) bool {
+	return len(text) > 6 && text[:2] == "_x" && strings.Trim(text[2:6], "0123456789abcdefABCDEF") == ""
+}
+
 func (w *workbookWriter) Close() error {
 	if w.err != nil {
 		return w.err
 	}
-	w.out.WriteString("</sheetData></worksheet>")
+	_, _ = w.out.WriteString("</sheetData></worksheet>")
 	return cmp.Or(w.out.Flush(), w.archive.Close())
 }
