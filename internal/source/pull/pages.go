@@ -64,8 +64,8 @@ func (r *recent) add(id identity) {
 // link, or else an earlier one is read.
 func (s *service) readPages(ctx context.Context, each func(source.Item) error) error {
 	var (
-		seen          recent
-		offset, given int
+		seen                 recent
+		offset, given, total int
 		// overlaps says that the page is meant to start with a known link, and doubt that one may have been missed.
 		overlaps, doubt bool
 	)
@@ -75,7 +75,12 @@ func (s *service) readPages(ctx context.Context, each func(source.Item) error) e
 		if err != nil {
 			return err
 		}
-		fewest = min(fewest, page.total)
+		deleted := total - page.total
+		total, fewest = page.total, min(fewest, page.total)
+		if !overlaps && deleted > 0 && offset > 0 {
+			offset = max(0, offset-deleted)
+			continue
+		}
 		if overlaps && page.start > 0 && (len(page.entries) == 0 || !seen.has(page.entries[0].identity)) {
 			offset = max(0, min(page.start, page.total)-limit/2)
 			continue

@@ -157,13 +157,13 @@ func shlinkEntry(row []byte) entry {
 		}
 	}
 	if in.Crawlable {
-		l.Losses = append(l.Losses, "Its own line in robots.txt is not kept.")
+		l.Losses = append(l.Losses, "its own line in robots.txt is not kept")
 	}
 	devices := in.DeviceLongURLs
 	for _, device := range [][2]string{{"android", devices.Android}, {"ios", devices.IOS}, {"desktop", devices.Desktop}} {
 		if device[1] != "" {
 			condition := shlinkrule.Condition{Type: shlinkrule.Device, MatchValue: &device[0]}
-			addRule(l, "The URL for "+device[0], shlinkrule.Rule{LongURL: device[1], Conditions: []shlinkrule.Condition{condition}})
+			addRule(l, "the URL for "+device[0], shlinkrule.Rule{LongURL: device[1], Conditions: []shlinkrule.Condition{condition}})
 		}
 	}
 	// Some databases sort without regard to case.
@@ -175,7 +175,7 @@ func shlinkEntry(row []byte) entry {
 func addRule(l *source.Link, name string, r shlinkrule.Rule) {
 	translated, matchable, err := r.Translate()
 	if err != nil {
-		l.Losses = append(l.Losses, fmt.Sprintf("%s is not kept: %v.", name, err))
+		l.Losses = append(l.Losses, fmt.Sprintf("%s is not kept: %v", name, err))
 	} else if matchable {
 		l.Rules = optional.Of(append(l.Rules.Value, translated))
 	}
@@ -212,7 +212,7 @@ func (s *shlink) fetchRules(ctx context.Context, l *source.Link) error {
 		// The route may also have been missed because of the code, or by a proxy.
 		routeUnknown := bytes.Contains(a.body, []byte(`/not-found"`)) || bytes.Contains(a.body, []byte(`"NOT_FOUND"`))
 		if s.lacksRules = routeUnknown && !strings.Contains(l.Address.Code, "/"); !s.lacksRules {
-			l.Losses = append(l.Losses, "Shlink answered 404 when asked for its redirect rules, so none are kept.")
+			l.Losses = append(l.Losses, "Shlink answered 404 when asked for its redirect rules, so none are kept")
 		}
 		return nil
 	}
@@ -224,12 +224,12 @@ func (s *shlink) fetchRules(ctx context.Context, l *source.Link) error {
 	}
 	for i, row := range body.Rules {
 		if i == rule.MaxRules {
-			l.Losses = append(l.Losses, fmt.Sprintf("Only the first %d of its %d redirect rules are kept.", i, len(body.Rules)))
+			l.Losses = append(l.Losses, fmt.Sprintf("only the first %d of its %d redirect rules are kept", i, len(body.Rules)))
 			break
 		}
-		name := fmt.Sprint("Redirect rule ", i+1)
+		name := fmt.Sprint("redirect rule ", i+1)
 		if r, err := decodeRow[shlinkrule.Rule](row); err != nil {
-			l.Losses = append(l.Losses, fmt.Sprintf("%s is not kept: %v.", name, err))
+			l.Losses = append(l.Losses, fmt.Sprintf("%s is not kept: %v", name, err))
 		} else {
 			addRule(l, name, r)
 		}

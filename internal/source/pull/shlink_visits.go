@@ -36,7 +36,7 @@ func (s *shlink) giveWithVisits(ctx context.Context, l *source.Link, each func(s
 			return err
 		}
 		if newest == nil {
-			l.Losses = append(l.Losses, "Shlink answered 404 when asked for its visits, so only their number is kept.")
+			l.Losses = append(l.Losses, "Shlink answered 404 when asked for its visits, so only their number is kept")
 		} else {
 			l.Visits = max(l.Visits, int64(newest.total()))
 		}

@@ -105,7 +105,7 @@ func parseTime(written string, zone *time.Location) (_ time.Time, valid bool) {
 func (r *row) text(place int) string {
 	raw := r.values[place].bytes
 	switch {
-	case r.latin1 && !utf8.Valid(raw):
+	case (r.latin1 || r.table.latin1[place]) && !utf8.Valid(raw):
 		return fromLatin1(raw)
 	case r.table.latin1[place]:
 		return undouble(string(raw))
