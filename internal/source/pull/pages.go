@@ -68,6 +68,8 @@ func (s *service) readPages(ctx context.Context, each func(source.Item) error) e
 		offset, given, total int
 		// overlaps says that the page is meant to start with a known link, and doubt that one may have been missed.
 		overlaps, doubt bool
+		// openRank ended the page before, so some of its links may be unknown.
+		openRank string
 	)
 	limit, fewest := s.pageSize, math.MaxInt
 	for idle := 0; idle < maxIdlePages; idle++ {
@@ -81,7 +83,7 @@ func (s *service) readPages(ctx context.Context, each func(source.Item) error) e
 			offset = max(0, offset-deleted)
 			continue
 		}
-		if overlaps && page.start > 0 && (len(page.entries) == 0 || !seen.has(page.entries[0].identity)) {
+		if overlaps && page.start > 0 && (len(page.entries) == 0 || !seen.has(page.entries[0].identity) || page.entries[0].rank == openRank) {
 			offset = max(0, min(page.start, page.total)-limit/2)
 			continue
 		}
@@ -107,6 +109,7 @@ func (s *service) readPages(ctx context.Context, each func(source.Item) error) e
 		}
 		// The last rank may go on beyond the page, so the next page takes it whole, and one link before it.
 		anchor := page.start + page.lastRank() - 1
+		openRank = page.entries[len(page.entries)-1].rank
 		switch {
 		case !page.rigid && anchor > offset:
 			offset, overlaps = anchor, true

@@ -271,7 +271,7 @@ func (l *lexer) unexpected(wanted string) error {
 	switch {
 	case l.err != nil:
 		return l.err
-	case l.kind == end:
+	case l.kind == end, l.kind != ';' && !l.has(1):
 		return truncated(fmt.Sprintf("it ends on line %d, in the middle of a statement", l.position().line))
 	}
 	return spoiled("invalid_dump", "line %d of the dump cannot be read: %s should come there", l.position().line, wanted)

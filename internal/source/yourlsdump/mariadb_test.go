@@ -66,9 +66,9 @@ CREATE TRIGGER kept BEFORE DELETE ON go_options FOR EACH ROW BEGIN SET @a = 1;
 INSERT INTO go_log VALUES (9,'2024-01-01 00:00:00','no','','','',''); END $$
 `)
 	check(syntheticItems, "", "--compact", "--skip-extended-insert --complete-insert", "--no-create-info", "--hex-blob --replace",
-		"--insert-ignore --skip-quote-names", "--databases --add-drop-database --routines --events", "--compatible=ansi", "--skip-opt",
+		"--insert-ignore --skip-quote-names", "--databases --add-drop-database --routines --events", "--skip-opt",
 		"--single-transaction --no-autocommit --skip-comments", "--default-character-set=latin1", "--default-character-set=binary",
-		"--delayed-insert --order-by-primary")
+		"--delayed-insert --order-by-primary", "--compatible=ansi --default-character-set=utf8mb4")
 	checkCuts(t, run("mariadb-dump", ""), 3)
 
 	run("mariadb", `ALTER TABLE go_url ADD owner enum('a,b',')') DEFAULT ')' FIRST, ADD score decimal(4,1) DEFAULT -1.5 AFTER url,
