@@ -227,10 +227,16 @@ func (l *lexer) skipChatter() bool {
 func (l *lexer) skipStatement() {
 	l.discard = true
 	for l.kind != ';' && l.kind != end {
+		for l.at < len(l.buffer) && !significant[l.buffer[l.at]] {
+			l.at++
+		}
 		l.next()
 	}
 	l.discard = false
 }
+
+// significant are the bytes that can end a statement, or hide its end.
+var significant = [256]bool{';': true, '\'': true, '"': true, '`': true, '#': true, '-': true, '/': true, '*': true}
 
 // skipItem stops at the comma or bracket that ends an item of a list.
 func (l *lexer) skipItem(visit func()) {
