@@ -76,7 +76,8 @@ func (s *standIn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	number := func(name string) int { n, _ := strconv.Atoi(r.FormValue(name)); return n }
 	path := strings.TrimPrefix(r.URL.Path, s.folder)
 	rest, isShlink := strings.CutPrefix(path, map[bool]string{false: "/rest/v3", true: "/rest/v2"}[s.old]+"/short-urls")
-	status, body := 200, object{}
+	status := 200
+	var body object
 	switch {
 	case path == "/yourls-api.php" && r.PostFormValue("signature") != testKey:
 		status, body = 403, object{"errorCode": "403", "message": "Please log in"}

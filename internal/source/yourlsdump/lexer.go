@@ -3,6 +3,7 @@ package yourlsdump
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -79,7 +80,7 @@ func (l *lexer) fill(count int) bool {
 		if err == nil {
 			err = l.ctx.Err()
 		}
-		if l.exhausted = err != nil; l.exhausted && err != io.EOF {
+		if l.exhausted = err != nil; l.exhausted && !errors.Is(err, io.EOF) {
 			l.err = readFailure(err)
 		}
 	}
