@@ -64,10 +64,12 @@ func (r *recent) add(id identity) {
 // link, or else an earlier one is read.
 func (s *service) readPages(ctx context.Context, each func(source.Item) error) error {
 	var (
-		seen          recent
-		offset, given int
+		seen                 recent
+		offset, given, total int
 		// overlaps says that the page is meant to start with a known link, and doubt that one may have been missed.
 		overlaps, doubt bool
+		// openRank ended the page before, so some of its links may be unknown.
+		openRank string
 	)
 	limit, fewest := s.pageSize, math.MaxInt
 	for idle := 0; idle < maxIdlePages; idle++ {
@@ -75,8 +77,13 @@ func (s *service) readPages(ctx context.Context, each func(source.Item) error) e
 		if err != nil {
 			return err
 		}
-		fewest = min(fewest, page.total)
-		if overlaps && page.start > 0 && (len(page.entries) == 0 || !seen.has(page.entries[0].identity)) {
+		deleted := total - page.total
+		total, fewest = page.total, min(fewest, page.total)
+		if !overlaps && deleted > 0 && offset > 0 {
+			offset = max(0, offset-deleted)
+			continue
+		}
+		if overlaps && page.start > 0 && (len(page.entries) == 0 || !seen.has(page.entries[0].identity) || page.entries[0].rank == openRank) {
 			offset = max(0, min(page.start, page.total)-limit/2)
 			continue
 		}
@@ -102,6 +109,7 @@ func (s *service) readPages(ctx context.Context, each func(source.Item) error) e
 		}
 		// The last rank may go on beyond the page, so the next page takes it whole, and one link before it.
 		anchor := page.start + page.lastRank() - 1
+		openRank = page.entries[len(page.entries)-1].rank
 		switch {
 		case !page.rigid && anchor > offset:
 			offset, overlaps = anchor, true

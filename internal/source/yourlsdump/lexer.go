@@ -3,6 +3,7 @@ package yourlsdump
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -79,7 +80,7 @@ func (l *lexer) fill(count int) bool {
 		if err == nil {
 			err = l.ctx.Err()
 		}
-		if l.exhausted = err != nil; l.exhausted && err != io.EOF {
+		if l.exhausted = err != nil; l.exhausted && !errors.Is(err, io.EOF) {
 			l.err = readFailure(err)
 		}
 	}
@@ -227,10 +228,16 @@ func (l *lexer) skipChatter() bool {
 func (l *lexer) skipStatement() {
 	l.discard = true
 	for l.kind != ';' && l.kind != end {
+		for l.at < len(l.buffer) && !significant[l.buffer[l.at]] {
+			l.at++
+		}
 		l.next()
 	}
 	l.discard = false
 }
+
+// significant are the bytes that can end a statement, or hide its end.
+var significant = [256]bool{';': true, '\'': true, '"': true, '`': true, '#': true, '-': true, '/': true, '*': true}
 
 // skipItem stops at the comma or bracket that ends an item of a list.
 func (l *lexer) skipItem(visit func()) {
@@ -271,7 +278,7 @@ func (l *lexer) unexpected(wanted string) error {
 	switch {
 	case l.err != nil:
 		return l.err
-	case l.kind == end:
+	case l.kind == end, l.kind != ';' && !l.has(1):
 		return truncated(fmt.Sprintf("it ends on line %d, in the middle of a statement", l.position().line))
 	}
 	return spoiled("invalid_dump", "line %d of the dump cannot be read: %s should come there", l.position().line, wanted)
