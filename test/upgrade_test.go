@@ -12,12 +12,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/config"
+	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/outbound"
+	"github.com/jaunt/jaunt/internal/source"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
 )
 
@@ -68,6 +71,7 @@ func TestAReleasedFolderOpensWhole(t *testing.T) {
 		usePlainLinks(t, s)
 		useSmartLinks(t, s)
 		useDomainsAndLimits(t, s)
+		importBesideOldClicks(t, s)
 	})
 }
 
@@ -97,6 +101,22 @@ func openReleased(t *testing.T, archive string, adjust ...func(*config.Settings)
 		}
 	}
 	return s, folder
+}
+
+func importBesideOldClicks(t *testing.T, s *apitest.Server) {
+	s.AwaitClicks(t)
+	l := s.Get(t, "old")
+	for range 2 {
+		history, err := s.Statistics().BeginHistory(t.Context(), t.TempDir(), false)
+		check(t, err)
+		check(t, history.Add(l.ID, l.Space, domain.DefaultID, &source.Click{At: time.Unix(1e9, 0), UserAgent: browser}))
+		_, _, err = history.Finish(t.Context())
+		history.Close()
+		check(t, err)
+	}
+	if counted, stored := s.Get(t, "old").Clicks, s.Stats(t, "code=old").Clicks; counted != l.Clicks+1 || stored != counted {
+		t.Errorf("%d clicks and one more are counted as %d and stored as %d", l.Clicks, counted, stored)
+	}
 }
 
 func usePlainLinks(t *testing.T, s *apitest.Server) {

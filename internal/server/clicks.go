@@ -76,3 +76,6 @@ func (s *Server) endStreamsFirst(context.Context) error {
 	})
 	return nil
 }
+
+// Statistics is for a program that runs the server within itself.
+func (s *Server) Statistics() *stats.Service { return s.services.Stats }

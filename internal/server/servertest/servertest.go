@@ -8,6 +8,7 @@ import (
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/rpc"
 	"github.com/jaunt/jaunt/internal/server"
+	"github.com/jaunt/jaunt/internal/stats"
 )
 
 type Server struct {
@@ -41,6 +42,9 @@ func WithRPC(s *config.Settings) { s.RPCListen = "127.0.0.1:0" }
 
 // RPCServices lets a test serve the TCP protocol with limits of its own.
 func (s *Server) RPCServices() rpc.Services { return s.running.RPCServices() }
+
+// Statistics lets a test bring in clicks of the past.
+func (s *Server) Statistics() *stats.Service { return s.running.Statistics() }
 
 // Restart stops the server if it runs, and starts it again on the same folder but another port.
 func (s *Server) Restart(adjust ...func(*config.Settings)) {
