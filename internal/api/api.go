@@ -36,6 +36,7 @@ import (
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/receipt"
+	"github.com/jaunt/jaunt/internal/records"
 	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/share"
@@ -69,6 +70,7 @@ type Services struct {
 	Audit     *audit.Service
 	Webhooks  *webhook.Service
 	SignIn    *signin.Service
+	Records   *records.Service
 	// Door lets calls in, and Trust finds the address that they came from.
 	Door  *door.Door
 	Trust *proxy.Trust
@@ -158,6 +160,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeErasure()
 	a.routeSequences()
 	a.routeNames()
+	a.routeRecords()
 	a.routeWebhooks()
 	a.routeAudit()
 	a.routeQuotas()

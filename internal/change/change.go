@@ -24,6 +24,7 @@ const (
 	DomainRemoved   Kind = "domain.removed"
 
 	SequenceCreated  Kind = "sequence.created"
+	SequenceMoved    Kind = "sequence.moved"
 	NamespaceCreated Kind = "namespace.created"
 	NamespaceEdited  Kind = "namespace.edited"
 	NameClaimed      Kind = "name.claimed"

@@ -53,7 +53,7 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.AddCommand(p.serveCommand(), p.shortenCommand(), p.linksCommand(), p.statsCommand(), p.clicksCommand(), p.qrCommand(), p.domainsCommand(),
 		p.spacesCommand(), p.pageCommand(), p.membersCommand(), p.keysCommand(), p.accountsCommand(), p.identitiesCommand(), p.invitationsCommand(), p.recoverCommand(),
-		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand(), p.bulkCommand(), p.missesCommand(), p.sharesCommand(),
+		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand(), p.recordsCommand(), p.bulkCommand(), p.missesCommand(), p.sharesCommand(),
 		p.blocklistCommand(), p.reviewCommand(), p.quotasCommand(), p.auditCommand(), p.webhooksCommand())
 
 	command, err := root.ExecuteContextC(ctx)

@@ -14,7 +14,6 @@ import (
 	"github.com/jaunt/jaunt/internal/receipt"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/stamp"
-	"github.com/jaunt/jaunt/internal/text"
 )
 
 // FirstNamespaceID leaves room for Jaunt's own namespaces.
@@ -54,7 +53,7 @@ func (s *Service) CreateNamespace(ctx context.Context, caller access.Caller, nam
 		return created, err
 	}
 	if folding = cmp.Or(folding, Exact); folding != Exact && folding != Handle {
-		return created, fault.Field("folding", fmt.Sprintf("folding must be exact or handle, not %q", text.Excerpt(string(folding))))
+		return created, errFolding(folding)
 	}
 	err = s.IDs.Spend(ctx, sequence.Namespaces, func(id int64) (bool, error) {
 		err := s.Store.WriteNames(ctx, func(Prefetch) {}, func(tx Tx) error {

@@ -27,8 +27,10 @@ type Allocator struct {
 	store   Store
 	refills sync.WaitGroup
 
-	mu     sync.Mutex
-	pools  map[string]*pool
+	mu    sync.Mutex
+	pools map[string]*pool
+	// floors holds, for the sequences that an import has moved, the least number that may still be given.
+	floors map[string]int64
 	closed bool
 }
 
@@ -47,7 +49,7 @@ type refill struct {
 }
 
 func NewAllocator(store Store) *Allocator {
-	return &Allocator{store: store, pools: map[string]*pool{}}
+	return &Allocator{store: store, pools: map[string]*pool{}, floors: map[string]int64{}}
 }
 
 // Next returns one number.
@@ -75,6 +77,12 @@ func (a *Allocator) Spend(ctx context.Context, name string, write func(id int64)
 		return err
 	}
 	used, err := write(id)
+	if stale, found := errors.AsType[*OvertakenError](err); found && stale.ID == id {
+		if err := a.Lost(ctx); err != nil {
+			return err
+		}
+		return a.Spend(ctx, name, write)
+	}
 	if fault.Settled(err) && (err != nil || !used) {
 		a.giveBack(name, []Segment{{From: id, To: id + 1}})
 	}
@@ -98,6 +106,9 @@ func (a *Allocator) gather(ctx context.Context, name string, count int64) (taken
 		if p == nil {
 			p = &pool{}
 			a.pools[name] = p
+		}
+		if floor := a.floors[name]; floor > 0 {
+			taken, p.held = above(taken, floor), above(p.held, floor)
 		}
 		taken = append(taken, cut(&p.held, count-total(taken))...)
 		lacking := count - total(taken)
@@ -197,7 +208,7 @@ func (a *Allocator) handBack(ctx context.Context, name string, segments []Segmen
 		if !found {
 			return notFound(name)
 		}
-		s.takeBack(segments)
+		s.takeBack(above(segments, tx.SequenceFloor(name)))
 		tx.PutSequence(s)
 		return nil
 	})

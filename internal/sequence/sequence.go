@@ -55,6 +55,7 @@ type Store interface {
 	WriteSequences(ctx context.Context, apply func(Tx) error) error
 	Sequence(ctx context.Context, name string) (Sequence, bool, error)
 	Sequences(ctx context.Context, after string, limit int) ([]Sequence, error)
+	SequenceFloors(ctx context.Context, visit func(name string, floor int64)) error
 }
 
 type Tx interface {
@@ -62,6 +63,9 @@ type Tx interface {
 	receipt.Tx
 	Sequence(name string) (Sequence, bool)
 	PutSequence(Sequence)
+	// SequenceFloor is 0 for a sequence that was never moved. It needs the sequence read first, which locks it.
+	SequenceFloor(name string) int64
+	PutSequenceFloor(name string, floor int64)
 }
 
 // lease takes up to size numbers: returned ones if there are any, and otherwise new ones.

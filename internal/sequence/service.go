@@ -38,11 +38,9 @@ func (s *Service) Create(ctx context.Context, caller access.Caller, d Draft) (cr
 		return created, err
 	}
 	wanted := Sequence{Name: d.Name, Start: d.Start.Or(1), Step: d.Step.Or(DefaultStep), CreatedAt: stamp.Now()}
-	if wanted.Next = wanted.Start; wanted.Start < 0 || wanted.Start > MaxID {
-		return created, fault.Field("start", fmt.Sprintf("start must be from 0 to %d, not %d", int64(MaxID), wanted.Start))
-	}
-	if wanted.Step < 1 || wanted.Step > maxStep {
-		return created, fault.Field("step", fmt.Sprintf("step must be from 1 to %d, not %d", maxStep, wanted.Step))
+	wanted.Next = wanted.Start
+	if err := wanted.Check(); err != nil {
+		return created, err
 	}
 	err = s.Store.WriteSequences(ctx, func(tx Tx) error {
 		return receipt.Once(ctx, tx, &created, func() error {
@@ -56,6 +54,17 @@ func (s *Service) Create(ctx context.Context, caller access.Caller, d Draft) (cr
 		})
 	})
 	return created, err
+}
+
+// Check refuses a start or a step that is out of range.
+func (s *Sequence) Check() error {
+	if s.Start < 0 || s.Start > MaxID {
+		return fault.Field("start", fmt.Sprintf("start must be from 0 to %d, not %d", int64(MaxID), s.Start))
+	}
+	if s.Step < 1 || s.Step > maxStep {
+		return fault.Field("step", fmt.Sprintf("step must be from 1 to %d, not %d", maxStep, s.Step))
+	}
+	return nil
 }
 
 // Next hands out count IDs, in rising order.

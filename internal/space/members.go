@@ -19,6 +19,8 @@ import (
 // Every answer about a space lists its owners. Other members have no limit.
 const maxOwners = 1000
 
+var errTooManyOwners = fault.Field("role", fmt.Sprintf("the space has %d owners, which is the limit", maxOwners))
+
 // SetMember adds an account to the space, or changes its role there.
 func (s *Service) SetMember(ctx context.Context, caller access.Caller, ref access.SpaceRef, accountID int64, role access.Role) (m Member, err error) {
 	id, err := s.target(ctx, caller, ref)
@@ -48,7 +50,7 @@ func (s *Service) SetMember(ctx context.Context, caller access.Caller, ref acces
 			return fault.New(fault.Conflict, "last_owner",
 				"the space would have no owner; name another first, or leave it, which reclaims it").On("role")
 		case len(joined.Owners) > maxOwners:
-			return fault.Field("role", fmt.Sprintf("the space has %d owners, which is the limit", maxOwners))
+			return errTooManyOwners
 		}
 		tx.PutMember(m)
 		tx.Record(joined.memberChange(change.MemberSet, caller, accountID))

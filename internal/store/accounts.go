@@ -25,7 +25,7 @@ func (s *Store) WriteAccounts(ctx context.Context, prepare func(account.Prefetch
 }
 
 func (tx *Tx) Account(id int64) (account.Account, bool) { return accountRows.in(tx).get(key1(id)) }
-func (tx *Tx) AddAccount(a account.Account)             { accountRows.in(tx).add(a) }
+func (tx *Tx) AddAccount(a account.Account)             { addNumbered(tx, accountRows, a, a.ID) }
 func (tx *Tx) PutAccount(a account.Account)             { accountRows.in(tx).put(a) }
 
 func (tx *Tx) WantIdentity(l account.Login)   { identityRows.in(tx).want(keyOfLogin(l)) }

@@ -5,7 +5,7 @@ import "slices"
 func fourthTables(d *dialect) (statements []string) {
 	for _, t := range slices.Concat(
 		listTables(), signInTables(), reviewTables(), erasureTables(), profileTables(), shareTables(),
-		importTables(),
+		importTables(), floorTables(),
 	) {
 		statements = append(statements, t.create(d)...)
 	}

@@ -48,7 +48,7 @@ func (tx *Tx) BindingOf(namespaceID, id int64) (name.Binding, bool) {
 
 func (tx *Tx) AddBinding(b name.Binding) {
 	nameRows.in(tx).put(b)
-	nameIDRows.in(tx).add(b)
+	addNumbered(tx, nameIDRows, b, b.ID)
 }
 
 func (tx *Tx) ReplaceBinding(b name.Binding) {

@@ -27,7 +27,7 @@ func (s *Store) WriteSpaces(ctx context.Context, prepare func(space.Prefetch), a
 
 func (tx *Tx) WantSpace(id int64)                 { spaceRows.in(tx).want(key1(id)) }
 func (tx *Tx) Space(id int64) (space.Space, bool) { return spaceRows.in(tx).get(key1(id)) }
-func (tx *Tx) AddSpace(s space.Space)             { spaceRows.in(tx).add(s) }
+func (tx *Tx) AddSpace(s space.Space)             { addNumbered(tx, spaceRows, s, s.ID) }
 func (tx *Tx) PutSpace(s space.Space)             { spaceRows.in(tx).put(s) }
 func (tx *Tx) PutStanding(s space.Standing)       { standingRows.in(tx).put(s) }
 

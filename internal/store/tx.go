@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -22,6 +23,8 @@ type Tx struct {
 	wrote    bool
 	// retrying says that an earlier try failed, so no key may be assumed to be free.
 	retrying bool
+	// overtaken undoes the running caller's write, which gave a new record an ID that is taken.
+	overtaken error
 	// err is the first failed statement's. After it no statement runs, and nothing commits.
 	err error
 }
@@ -54,7 +57,7 @@ func (tx *Tx) eachOverlay(do func(anyOverlay)) {
 // savepoint, which a sharded engine would refuse.
 func (tx *Tx) turn(apply func(*Tx) error) (err error) {
 	changes, deferred := len(tx.changes), len(tx.deferred)
-	tx.turnStart = changes
+	tx.turnStart, tx.overtaken = changes, nil
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a write panicked: %v\n%s", cause, debug.Stack())
@@ -64,7 +67,8 @@ func (tx *Tx) turn(apply func(*Tx) error) (err error) {
 		}
 		tx.eachOverlay(func(o anyOverlay) { o.settle(err == nil) })
 	}()
-	return apply(tx)
+	err = apply(tx)
+	return cmp.Or(tx.overtaken, err)
 }
 
 func (tx *Tx) flush() {
