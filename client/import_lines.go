@@ -1,6 +1,9 @@
 package client
 
-import "context"
+import (
+	"context"
+	"io"
+)
 
 // RowOutcome is what became of a row of a file.
 type RowOutcome string
@@ -38,12 +41,18 @@ type Watcher struct {
 type importLine[S any] struct {
 	Progress *float64   `json:"progress"`
 	Row      *RowReport `json:"row"`
+	Part     []byte     `json:"part"`
 	Summary  *S         `json:"summary"`
 	Error    *Problem   `json:"error"`
 }
 
 // watch makes a request that the server narrates, and returns its summary.
 func watch[S any](ctx context.Context, c *Client, r request, w Watcher) (summary S, err error) {
+	return watchFile[S](ctx, c, r, io.Discard, w)
+}
+
+// watchFile is watch for an answer that carries the parts of a file.
+func watchFile[S any](ctx context.Context, c *Client, r request, file io.Writer, w Watcher) (summary S, err error) {
 	err = follow(ctx, c, r, func(line *importLine[S]) (bool, error) {
 		switch {
 		case line.Error != nil:
@@ -51,6 +60,9 @@ func watch[S any](ctx context.Context, c *Client, r request, w Watcher) (summary
 		case line.Summary != nil:
 			summary = *line.Summary
 			return true, nil
+		case line.Part != nil:
+			_, err := file.Write(line.Part)
+			return false, err
 		case line.Row != nil && w.Row != nil:
 			return false, w.Row(*line.Row)
 		case line.Progress != nil && w.Progress != nil:

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"io"
-	"net/url"
 )
 
 // RecordsSummary counts the lines of a file of records. In a dry run it says what would happen.
@@ -25,9 +24,6 @@ func (c *Client) ExportRecords(ctx context.Context) (io.ReadCloser, error) {
 // ImportRecords adds the records that the server lacks, with their IDs. It needs an administrator's key.
 // A refused line goes to the watcher, and does not stop the others.
 func (c *Client) ImportRecords(ctx context.Context, file io.Reader, dryRun bool, w Watcher) (RecordsSummary, error) {
-	query := url.Values{}
-	if dryRun {
-		query.Set("dry_run", "true")
-	}
+	query := parameters(map[string]string{"dry_run": ifTrue(dryRun)})
 	return watch[RecordsSummary](ctx, c, upload("/records", query, file), w)
 }

@@ -28,8 +28,9 @@ type request struct {
 	// body is sent as JSON, unless it is nil.
 	body any
 	// file is streamed in place of a body, and so is never sent twice.
-	file   io.Reader
-	keying keying
+	file     io.Reader
+	fileType string
+	keying   keying
 	// invalid is why the request must not be sent.
 	invalid error
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -27,7 +28,7 @@ func (c *Client) openStream(ctx context.Context, r request, types ...string) (io
 	prepared.Header.Set("Accept", strings.Join(types, ", "))
 	if r.file != nil {
 		prepared.Body, prepared.GetBody, prepared.ContentLength = io.NopCloser(r.file), nil, -1
-		prepared.Header.Set("Content-Type", "application/octet-stream")
+		prepared.Header.Set("Content-Type", cmp.Or(r.fileType, "application/octet-stream"))
 		// A refusal then comes before the file is sent.
 		prepared.Header.Set("Expect", "100-continue")
 	}

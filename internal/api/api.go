@@ -22,6 +22,7 @@ import (
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/audit"
 	"github.com/jaunt/jaunt/internal/blocklist"
+	"github.com/jaunt/jaunt/internal/campaign"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/door"
 	"github.com/jaunt/jaunt/internal/erasure"
@@ -71,6 +72,7 @@ type Services struct {
 	Audit     *audit.Service
 	Webhooks  *webhook.Service
 	SignIn    *signin.Service
+	Campaigns *campaign.Service
 	Records   *records.Service
 	// Door lets calls in, and Trust finds the address that they came from.
 	Door  *door.Door
@@ -148,6 +150,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeExplain()
 	a.routeQR()
 	a.routeJobs()
+	a.routeCampaigns()
 	a.routeStats()
 	a.routeShares()
 	a.routeMisses()

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ const progressEvery = 200 * time.Millisecond
 type importLine[S any] struct {
 	Progress *float64   `json:"progress,omitzero"`
 	Row      *spool.Row `json:"row,omitzero"`
+	Part     []byte     `json:"part,omitzero"`
 	Summary  *S         `json:"summary,omitzero"`
 	Error    *Problem   `json:"error,omitzero"`
 }
@@ -21,6 +23,21 @@ type importLine[S any] struct {
 // narrate runs work, and sends its rows, its progress and its end as lines. The progress also keeps proxies from
 // giving up on a long silence.
 func narrate[S any](a *API, w http.ResponseWriter, progress func() float64, work func(report func(spool.Row) error) (S, error)) error {
+	return narrateFile(a, w, progress, func(_ io.Writer, report func(spool.Row) error) (S, error) { return work(report) })
+}
+
+// partWriter sends each write as a line.
+type partWriter func(part []byte) error
+
+func (send partWriter) Write(p []byte) (int, error) {
+	if len(p) == 0 {
+		return 0, nil
+	}
+	return len(p), send(p)
+}
+
+// narrateFile is narrate for work that also writes a file, whose parts come between the other lines.
+func narrateFile[S any](a *API, w http.ResponseWriter, progress func() float64, work func(io.Writer, func(spool.Row) error) (S, error)) error {
 	var sending sync.Mutex
 	send := func(line importLine[S]) error {
 		sending.Lock()
@@ -42,7 +59,8 @@ func narrate[S any](a *API, w http.ResponseWriter, progress func() float64, work
 	summary, err := func() (S, error) {
 		defer ticking.Wait()
 		defer close(ended)
-		return work(func(row spool.Row) error { return send(importLine[S]{Row: &row}) })
+		file := partWriter(func(part []byte) error { return send(importLine[S]{Part: part}) })
+		return work(file, func(row spool.Row) error { return send(importLine[S]{Row: &row}) })
 	}()
 	if err != nil {
 		return send(importLine[S]{Error: a.problem(err)})

@@ -30,7 +30,7 @@ type probe struct {
 
 // probes must have an entry for every operation of the OpenAPI document.
 var probes = merged(basicProbes, signInProbes, smartLinkProbes, linkAidProbes, clickProbes, domainProbes, qrAndMissProbes,
-	blocklistProbes, reviewProbes, erasureProbes, profileProbes, shareProbes, quotasProbes, eventsProbes)
+	blocklistProbes, reviewProbes, erasureProbes, profileProbes, shareProbes, quotasProbes, eventsProbes, recordAndCampaignProbes)
 
 func merged(parts ...map[string][]probe) map[string][]probe {
 	all := map[string][]probe{}

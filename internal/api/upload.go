@@ -14,6 +14,11 @@ const linesType = "application/x-ndjson"
 // routeUpload adds an operation whose body is a file of any size. It is left unread in the call's upload.
 func routeUpload[P any](a *API, op operation, contentTypes []string, handle func(*call, *P) (stream, error)) {
 	routeStream(a, op, contentTypes, handle)
+	a.takeUpload(op)
+}
+
+// takeUpload gives such a body to the operation that was added last.
+func (a *API) takeUpload(op operation) {
 	a.listed[len(a.listed)-1].RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
 		"application/octet-stream": {Schema: &huma.Schema{Type: "string", Format: "binary"}, Example: op.example},
 	}}

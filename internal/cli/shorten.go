@@ -15,6 +15,7 @@ type shortener struct {
 	// template has every field but the URL, the domain, the space and the expiry.
 	template client.NewLink
 	expires  expiry
+	sheet    sheetFlags
 }
 
 func (p *Program) shortenCommand() *cobra.Command {
@@ -24,14 +25,17 @@ func (p *Program) shortenCommand() *cobra.Command {
 		Long: `Make a short link and print it. Its expiry and any warnings go to standard error.
 
 With - for URL, read one URL from each line of standard input and print one line for each, in the same order.
-A blank or refused line gives an empty one; standard error names the cause of a refusal, and the exit status is 1.`,
+A blank or refused line gives an empty one; standard error names the cause of a refusal, and the exit status is 1.
+
+With --sheet and no URL, give each row of a CSV, TSV or xlsx file its own link, and print the sheet with a column of them.
+A second run gives the same links. Another --tag, --source or UTM value makes another campaign, with new links.`,
 		Example: `  jaunt shorten https://example.com/spring-sale
   jaunt shorten 'https://example.com/?a=1&b=2' --code spring --tag print --expires never
   jaunt shorten https://example.com/news --space acme
   jaunt shorten https://example.com/ticket --max-clicks 100 --expired-url https://example.com/sold-out
   jaunt shorten https://example.com/app --rules '[{"when": {"os": ["iOS"]}, "url": "https://example.com/ios"}]'
-  jaunt shorten - --expires 90d < urls.txt > short.txt`,
-		Args: arguments("URL"),
+  jaunt shorten - --expires 90d < urls.txt > short.txt
+  jaunt shorten --sheet people.csv --template 'https://example.com/?c={id}' --id-column id --tag spring --output links.csv`,
 	}
 	s := &shortener{remote: p.addLinkFlags(command)}
 	flags := command.Flags()
@@ -49,8 +53,12 @@ A blank or refused line gives an empty one; standard error names the cause of a 
 	addSwitch(flags, &s.template.ForwardQuery, "forward-query", forwardQueryHelp)
 	addOptionFlags(flags, &s.template.LinkOptions)
 	s.addSpaceFlag(command, ownSpaceHelp)
+	s.addSheetFlags(command)
 
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
+		if s.sheet.path != "" {
+			return s.checkSheet()
+		}
 		if args[0] == "-" && s.template.Code != "" {
 			return usagef("--code names one link, so it cannot be used with -")
 		}
@@ -63,6 +71,9 @@ A blank or refused line gives an empty one; standard error names the cause of a 
 		return nil
 	}
 	command.RunE = s.action(func(ctx context.Context, api *client.Client, args []string) error {
+		if s.sheet.path != "" {
+			return s.shortenSheet(&call{Context: ctx, remote: s.remote, api: api})
+		}
 		if args[0] == "-" {
 			return s.shortenLines(ctx, api)
 		}

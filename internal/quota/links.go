@@ -39,10 +39,10 @@ func (s *Service) CheckLink(tx CountTx, l Link) error {
 	return nil
 }
 
-func (s *Service) AddLink(tx CountTx, l Link)    { s.addLinks(tx, l, 1) }
-func (s *Service) RemoveLink(tx CountTx, l Link) { s.addLinks(tx, l, -1) }
+func (s *Service) AddLink(tx CountTx, l Link)    { s.AddLinks(tx, l, 1) }
+func (s *Service) RemoveLink(tx CountTx, l Link) { s.AddLinks(tx, l, -1) }
 
-func (s *Service) addLinks(tx CountTx, l Link, links int64) {
+func (s *Service) AddLinks(tx CountTx, l Link, links int64) {
 	for _, counter := range s.countersOf(l) {
 		count := tx.QuotaCount(counter).on(DayOf(l.MadeAt))
 		count.Used += links

@@ -62,7 +62,7 @@ func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Se
 		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openCaches, s.openWebhooks, s.openDomains, s.openClicks,
 		s.buildServices, s.startAnalytics, s.buildVisitors, s.openBans, s.startMisses, s.startBlocklist, s.startCheckups, s.startQuotas, s.startEvents,
 		s.startSignIn, s.startShares, s.startReview, s.startAnonymous, s.startErasure, s.startProfiles,
-		s.openSpool, s.startRecordTransfer,
+		s.openSpool, s.startRecordsAndCampaigns,
 		s.fillDemo, s.startJobs, s.serveRPC, s.orderCertificates, s.serve, s.endStreamsFirst,
 	} {
 		if err := step(ctx); err != nil {

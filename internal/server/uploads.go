@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jaunt/jaunt/internal/campaign"
 	"github.com/jaunt/jaunt/internal/records"
 	"github.com/jaunt/jaunt/internal/store"
 )
@@ -11,7 +12,8 @@ import (
 // hearingTime covers two of the other nodes' readings of the change feed.
 const hearingTime = 500 * time.Millisecond
 
-func (s *Server) startRecordTransfer(context.Context) error {
+func (s *Server) startRecordsAndCampaigns(context.Context) error {
+	s.services.Campaigns = &campaign.Service{Links: s.services.Links, Spool: s.services.Spool, NewLedger: store.NewLedger}
 	s.services.Records = &records.Service{
 		Store: s.store, IDs: s.ids, Bans: s.services.Review.Bans, Spool: s.services.Spool, NewLedger: store.NewLedger,
 	}
