@@ -9,8 +9,6 @@ import (
 	"github.com/jaunt/jaunt/internal/optional"
 )
 
-var errRehearsed = errors.New("a rehearsal stores nothing")
-
 // CheckSettings refuses a draft that could give no link, whatever its URL.
 func (s *Service) CheckSettings(ctx context.Context, caller access.Caller, d Draft) error {
 	scheme := "https"
