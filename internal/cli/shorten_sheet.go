@@ -100,7 +100,9 @@ func (s *shortener) shortenSheet(c *call) error {
 	if bar := c.progressBar(); f.output == "" || f.DryRun {
 		err = run(clearingWriter{c.Stdout, bar}, bar)
 	} else {
-		err = replaceFile(f.output, func(out io.Writer) error { return run(out, bar) })
+		// Writing through a symbolic link to the sheet itself would empty it before it is sent.
+		target, _ := filepath.EvalSymlinks(f.output)
+		err = replaceFile(cmp.Or(target, f.output), func(out *os.File) error { return run(out, bar) })
 	}
 	if err != nil {
 		return err
@@ -116,28 +118,6 @@ type clearingWriter struct {
 func (w clearingWriter) Write(p []byte) (int, error) {
 	w.bar.clear()
 	return w.Writer.Write(p)
-}
-
-// replaceFile leaves the old file as it was unless write succeeds.
-func replaceFile(path string, write func(io.Writer) error) error {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
-	}
-	mode, draft := os.FileMode(0o666), fmt.Sprintf("%s.%d.part", path, os.Getpid())
-	if old, err := os.Stat(path); err == nil && !old.Mode().IsRegular() {
-		return fmt.Errorf("%s is not an ordinary file", path)
-	} else if err == nil {
-		mode = old.Mode().Perm()
-	}
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft)
-	if err := cmp.Or(write(file), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
 }
 
 func (s *shortener) summarise(c *call, summary client.CampaignSummary) error {

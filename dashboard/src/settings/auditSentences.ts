@@ -54,6 +54,7 @@ const sentences: Record<string, (v: Values) => string> = {
   "webhook.disabled": (v) => t("{actor} disabled webhook {id}", v),
   "webhook.deleted": (v) => t("{actor} deleted webhook {id}", v),
   "sequence.created": (v) => t("{actor} made the sequence {name}", v),
+  "sequence.moved": (v) => t("{actor} moved the sequence {name} past imported IDs", v),
   "namespace.created": (v) => t("{actor} made the namespace {name}", v),
   "namespace.edited": (v) => t("{actor} edited the namespace {name}", v),
   "blocklist.added": (v) => t("{actor} added to the blocklist: {name}", v),
