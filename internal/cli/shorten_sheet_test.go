@@ -118,14 +118,14 @@ func TestSheetRefusals(t *testing.T) {
 	}
 	sh.run("shorten", "https://example.com/", "--dry-run").want(exitUsage, "^$", "--dry-run needs --sheet")
 	sh.run("shorten", "https://example.com/", "--sheet", "-").want(exitUsage, "^$", "takes no URL")
-	sh.run("links", "--json").want(exitSuccess, "^(\\[\\]\\s*)?$", "")
+	sh.run("links", "--json").want(exitSuccess, `"items":\[\]`, "")
 }
 
 func TestCampaignsMeetQuotasAndBlocklists(t *testing.T) {
 	t.Parallel()
 	sh, _ := start(t)
 	sh.run("spaces", "create", "acme").succeeds()
-	sh.run("quotas", "set", "--space", "acme", "--links", "600").succeeds()
+	sh.run("quotas", "set", "--space", "acme", "links=600").succeeds()
 	sh.run("blocklist", "add", "bad.example").succeeds()
 	text := "url\nhttps://bad.example/\n"
 	for i := range 602 {
