@@ -22,6 +22,7 @@ import (
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/audit"
 	"github.com/jaunt/jaunt/internal/blocklist"
+	"github.com/jaunt/jaunt/internal/campaign"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/door"
 	"github.com/jaunt/jaunt/internal/erasure"
@@ -36,6 +37,7 @@ import (
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/receipt"
+	"github.com/jaunt/jaunt/internal/records"
 	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/share"
@@ -71,6 +73,8 @@ type Services struct {
 	Audit     *audit.Service
 	Webhooks  *webhook.Service
 	SignIn    *signin.Service
+	Campaigns *campaign.Service
+	Records   *records.Service
 	// Door lets calls in, and Trust finds the address that they came from.
 	Door  *door.Door
 	Trust *proxy.Trust
@@ -149,6 +153,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeExplain()
 	a.routeQR()
 	a.routeJobs()
+	a.routeCampaigns()
 	a.routeStats()
 	a.routeShares()
 	a.routeMisses()
@@ -164,6 +169,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeErasure()
 	a.routeSequences()
 	a.routeNames()
+	a.routeRecords()
 	a.routeWebhooks()
 	a.routeAudit()
 	a.routeTransfer()
