@@ -29,7 +29,11 @@ func checkFree(tx Tx, l *Link) error {
 			return nil
 		}
 	}
-	return fault.New(fault.Conflict, "code_taken", fmt.Sprintf("the code %q is taken", l.Code)).On("code")
+	return codeTaken(l.Code)
+}
+
+func codeTaken(code string) error {
+	return fault.New(fault.Conflict, "code_taken", fmt.Sprintf("the code %q is taken", code)).On("code")
 }
 
 // checkNotForwarded keeps the paths below a link that forwards them, which may be printed too, from other spaces.

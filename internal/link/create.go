@@ -209,6 +209,9 @@ func (s *Service) admit(tx Tx, p *plan, l *Link, share quota.Link, tookOver bool
 func (s *Service) claimCode(tx Tx, p *plan, l *Link) (tookOver bool, err error) {
 	switch {
 	case p.custom:
+		if _, held := tx.Claim(l.DomainID, l.Code); held && p.fresh {
+			return false, codeTaken(l.Code)
+		}
 		err = checkFree(tx, l)
 	case l.Flags.Has(Hashed):
 		l.Code, err = s.freeHashedCode(tx, p)

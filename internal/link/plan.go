@@ -21,6 +21,8 @@ type Draft struct {
 	Space  access.SpaceRef
 	Domain string
 	Reuse  bool
+	// Fresh refuses a code that any link has had, even a deleted one of the same space.
+	Fresh bool
 	// Once is a key under which a space gets one link on a domain. It is given back, however it has been edited since,
 	// until it is deleted.
 	Once string
@@ -37,6 +39,7 @@ type plan struct {
 	refusal       error
 	format        code.Format
 	custom, reuse bool
+	fresh         bool
 	by            scrutiny
 
 	// once is 0, or stands for the draft's key.
@@ -157,7 +160,7 @@ func (p *plan) chooseCode(d *Draft) (err error) {
 	if p.format, err = code.NewFormat(d.Alphabet, d.Length); err != nil {
 		return err
 	}
-	p.custom, p.reuse = d.Code.Given, d.Reuse || hashed
+	p.custom, p.reuse, p.fresh = d.Code.Given, d.Reuse || hashed, d.Fresh
 	if p.custom {
 		return nil
 	}

@@ -24,6 +24,7 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 	own.Handle("GET "+referencePath, operations.Reference())
 	own.HandleFunc("GET /api/segment/get/{name}", operations.Leaf)
 	own.Handle(api.SharedPrefix+"/", operations.Shared())
+	s.mountShlink(own)
 	own.Handle("GET /-/healthy", plainText("ok\n"))
 	own.HandleFunc("GET /-/ready", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)

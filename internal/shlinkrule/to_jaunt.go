@@ -91,9 +91,9 @@ func (c Condition) translate() (group rule.Conditions, err error) {
 	case ValuelessParam:
 		group.Query = map[string][]string{key: {""}}
 	case BeforeDate:
-		group.Before, err = parseDate(value)
+		group.Before, err = ParseDate(value)
 	case AfterDate:
-		group.After, err = parseDate(value)
+		group.After, err = ParseDate(value)
 	default:
 		err = fmt.Errorf("%q is not a type of condition", text.Excerpt(c.Type))
 	}
@@ -120,7 +120,8 @@ func namesOf(terms []term, value string) ([]string, error) {
 	return nil, fmt.Errorf("%q is not one of %s", text.Excerpt(value), strings.Join(known, ", "))
 }
 
-func parseDate(value string) (*time.Time, error) {
+// ParseDate reads the forms of ISO 8601 that clients send. Without an offset, the time is in UTC.
+func ParseDate(value string) (*time.Time, error) {
 	for _, layout := range []string{
 		time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00", "2006-01-02T15:04:05", time.DateTime, time.DateOnly,
 	} {

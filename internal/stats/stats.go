@@ -21,6 +21,8 @@ type Warehouse interface {
 	// ClicksBetween counts each link's clicks by people from each bound to the next.
 	ClicksBetween(ctx context.Context, spaceID int64, linkIDs []int64, bounds []time.Time) (map[int64][]int64, error)
 	ArchiveOf(ctx context.Context, f click.Filter) (click.Archive, error)
+	// Seek counts the clicks, and finds the position behind so many of the newest.
+	Seek(ctx context.Context, scan click.Scan, skipped int64) (after *click.Position, total int64, err error)
 	WriteParquet(ctx context.Context, w io.Writer, next click.Batches) error
 	EachImported(ctx context.Context, firstID, lastID int64, from, to time.Time, visit func(linkID, at int64, visitor uint64) error) error
 

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/page"
+)
+
+// selectByCriteria starts from the index of a tag, if all the links must have that one.
+func (s *Store) selectByCriteria(spaceID int64, c *link.Criteria) *linkSelection {
+	var q *linkSelection
+	switch tags := c.Tags; {
+	case len(tags.Names) == 1 || len(tags.Names) > 1 && tags.All:
+		q = s.selectByAge(spaceID, link.Index{Tag: tags.Names[0]}, false)
+	case c.Order == link.ByCode || c.Order == link.ByClicks:
+		q = s.selectWhole(spaceID, c.Order)
+	default:
+		q = s.selectByAge(spaceID, link.Index{}, false)
+	}
+	q.where("l.deleted_at = 0")
+	if len(c.Tags.Names) > 1 {
+		term, args := hasTags(c.Tags)
+		q.where(term, args...)
+	}
+	if len(c.WithoutTags.Names) > 0 {
+		term, args := hasTags(c.WithoutTags)
+		q.where("NOT ("+term+")", args...)
+	}
+	if c.DomainID != 0 {
+		q.where("l.domain_id = ?", c.DomainID)
+	}
+	if !c.From.IsZero() {
+		q.where("l.created_at >= ?", c.From.UnixMicro())
+	}
+	if !c.To.IsZero() {
+		q.where("l.created_at < ?", c.To.UnixMicro())
+	}
+	if c.WithoutUsedUp {
+		q.where(fmt.Sprintf("(l.flags & %d) = 0", link.UsedUp))
+	}
+	if c.WithoutPast {
+		q.where("(l.expires_at = 0 OR l.expires_at > ?)", toMicros(time.Now()))
+	}
+	return q
+}
+
+func hasTags(set link.TagSet) (term string, args []any) {
+	for _, tag := range set.Names {
+		args = append(args, tag)
+	}
+	needed := 1
+	if set.All {
+		needed = len(args)
+	}
+	return fmt.Sprintf("(SELECT COUNT(*) FROM link_tags g WHERE g.space_id = l.space_id AND g.tag IN (%s)"+
+		" AND g.created_at = l.created_at AND g.link_id = l.id) >= %d", repeated("?", ", ", len(args)), needed), args
+}
+
+// ordered gives the selection with its ORDER BY.
+func ordered(q linkSelection, c *link.Criteria) string {
+	const counts = " LEFT JOIN link_counts c ON c.link_id = l.id"
+	switch {
+	case c.Order == link.ByCode:
+		q.order = "l.code"
+	case c.Order == link.ByURL:
+		q.order = "l.url"
+	case c.Order == link.ByTitle:
+		q.order = "l.title"
+	case c.Order == link.ByVisits:
+		q.from, q.order = q.from+counts, "COALESCE(c.clicks + c.bots, 0)"
+	case c.Order == link.ByClicks && q.order != "r.clicks":
+		q.from, q.order = q.from+counts, "COALESCE(c.clicks, 0)"
+	}
+	return fmt.Sprintf("%s ORDER BY %s %s, %s %[3]s", &q, q.order, directionOf(c.Descending), q.id)
+}
+
+func directionOf(descending bool) string {
+	if descending {
+		return "DESC"
+	}
+	return "ASC"
+}
+
+func (s *Store) SelectLinks(ctx context.Context, spaceID int64, c *link.Criteria, span page.Span) (ids []int64, total int64, err error) {
+	q := s.selectByCriteria(spaceID, c)
+	err = s.eachSlow(ctx, s.reads, "SELECT l.id"+ordered(*q, c)+" LIMIT ? OFFSET ?", append(q.args, span.Limit, span.Offset),
+		func(rows *sql.Rows) error {
+			ids = append(ids, 0)
+			return rows.Scan(&ids[len(ids)-1])
+		})
+	if found := int64(len(ids)); err != nil || found < span.Limit && (found > 0 || span.Offset == 0) {
+		return ids, span.Offset + found, s.explain(err)
+	}
+	counted := *c
+	counted.Order = link.ByCreation
+	q = s.selectByCriteria(spaceID, &counted)
+	err = s.eachSlow(ctx, s.reads, "SELECT COUNT(*)"+q.String(), q.args, func(rows *sql.Rows) error { return rows.Scan(&total) })
+	return ids, total, s.explain(err)
+}
+
+func (s *Store) EachSelectedLink(ctx context.Context, spaceID int64, c *link.Criteria, visit func(*link.Link)) error {
+	q := s.selectByCriteria(spaceID, c)
+	query := "SELECT l." + strings.Join(linkRows.columns, ", l.") + ordered(*q, c)
+	return s.explain(s.eachSlow(ctx, s.reads, query, q.args, func(rows *sql.Rows) error {
+		l, err := linkRows.scan(rows)
+		if err == nil {
+			visit(l)
+		}
+		return err
+	}))
+}
+
+func (s *Store) EachTagCount(ctx context.Context, spaceID int64, order link.TagOrder, descending bool, visit func(link.TagCount)) error {
+	const clicks, bots = "COALESCE(SUM(c.clicks), 0)", "COALESCE(SUM(c.bots), 0)"
+	keys := "t.tag " + directionOf(descending)
+	sums := map[link.TagOrder]string{link.TagsByLinks: "COUNT(*)", link.TagsByClicks: clicks, link.TagsByVisits: clicks + " + " + bots}
+	if sum, found := sums[order]; found {
+		keys = sum + " " + directionOf(descending) + ", t.tag"
+	}
+	query := "SELECT t.tag, COUNT(*), " + clicks + ", " + bots +
+		" FROM link_tags t LEFT JOIN link_counts c ON c.link_id = t.link_id WHERE t.space_id = ? GROUP BY t.tag ORDER BY " + keys
+	return s.explain(s.eachSlow(ctx, s.reads, query, []any{spaceID}, func(rows *sql.Rows) error {
+		var t link.TagCount
+		err := rows.Scan(&t.Tag, &t.Links, &t.Clicks, &t.Bots)
+		if err == nil {
+			visit(t)
+		}
+		return err
+	}))
+}
