@@ -1,11 +1,7 @@
 package shlink
 
 import (
-	"cmp"
 	"time"
-
-	"golang.org/x/text/language"
-	"golang.org/x/text/language/display"
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/click"
@@ -47,10 +43,7 @@ func (c *call) visitOf(k *click.Click) visit {
 		v.VisitedURL = home.ShortURL(k.Link.Code)
 	}
 	if country := k.Text(click.Country); country != "" {
-		v.VisitLocation = &location{CountryCode: country, CountryName: country, RegionName: k.Text(click.Region), CityName: k.Text(click.City)}
-		if region, err := language.ParseRegion(country); err == nil {
-			v.VisitLocation.CountryName = cmp.Or(display.English.Regions().Name(region), country)
-		}
+		v.VisitLocation = &location{CountryCode: country, CountryName: countryName(country), RegionName: k.Text(click.Region), CityName: k.Text(click.City)}
 	}
 	return v
 }
