@@ -99,7 +99,11 @@ describe("reading", () => {
 
   test("an unknown code or a wrong domain is not found", async () => {
     const { sdk } = s;
-    for (const at of [{ shortCode: "none" }, { shortCode: "abc123", domain: "example.com" }, { shortCode: "abc123", domain: "no.example" }]) {
+    for (const at of [
+      { shortCode: "none" },
+      { shortCode: "abc123", domain: "example.com" },
+      { shortCode: "abc123", domain: "no.example" },
+    ]) {
       for (const method of ["getShortUrl", "updateShortUrl", "deleteShortUrl", "getShortUrlVisits", "deleteShortUrlVisits"]) {
         await assert.rejects(sdk[method](at, {}), { status: 404, type: ErrorType.INVALID_SHORTCODE, ...at });
       }
@@ -283,7 +287,10 @@ describe("creating", () => {
 
   test("destinations", async () => {
     const [made, again] = [await s.create(), await s.create()];
-    assert.deepEqual([made.shortUrl, made.longUrl, made.tags, made.meta.validUntil], [`http://s.test/${made.shortCode}`, longUrl, [], null]);
+    assert.deepEqual(
+      [made.shortUrl, made.longUrl, made.tags, made.meta.validUntil],
+      [`http://s.test/${made.shortCode}`, longUrl, [], null],
+    );
     assert.notEqual(made.shortCode, again.shortCode);
     for (const longUrl of ["mailto:a@example.org", "android://foo/bar", "fb://profile/33138223345", "viber://pa?chatURI=1234"]) {
       assert.equal((await visit({ longUrl })).location, longUrl);
@@ -354,7 +361,10 @@ describe("creating", () => {
   test("redirect rules", async () => {
     const link = await s.create();
     const set = (redirectRules) => s.sdk.setShortUrlRedirectRules(link, { redirectRules });
-    const rule = (type, matchValue, matchKey = null) => ({ longUrl: `${longUrl}/${type}/${matchValue}`, conditions: [{ type, matchKey, matchValue }] });
+    const rule = (type, matchValue, matchKey = null) => ({
+      longUrl: `${longUrl}/${type}/${matchValue}`,
+      conditions: [{ type, matchKey, matchValue }],
+    });
     assert.deepEqual(await s.sdk.getShortUrlRedirectRules(link), { defaultLongUrl: longUrl, redirectRules: [] });
     await assert.rejects(s.sdk.setShortUrlRedirectRules({ shortCode: "none" }, {}), { status: 404, type: ErrorType.INVALID_SHORTCODE });
     const broken = ["text", { longUrl: "not a URL" }, { longUrl, conditions: "text" }, rule("mood", "good"), rule("device", "toaster")];
