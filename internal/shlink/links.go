@@ -142,7 +142,7 @@ func (c *call) setRules() error {
 		return err
 	}
 	var posted []shlinkrule.Rule
-	if in.isSet(shlinkrule.Field) && json.Unmarshal(in.fields[shlinkrule.Field], &posted) != nil {
+	if !in.isSet(shlinkrule.Field) || json.Unmarshal(in.fields[shlinkrule.Field], &posted) != nil {
 		return invalidData("redirectRules must be a list of objects, each with a longUrl and a list of conditions whose parts are texts", shlinkrule.Field)
 	}
 	if _, hidden := shlinkrule.FromJaunt(l.Behaviour().Rules); hidden > 0 {

@@ -12,14 +12,16 @@ import (
 func TestListsOnEveryEngine(t *testing.T) {
 	apitest.Run(t, func(t *testing.T, s *apitest.Server) {
 		s.Bulk(t,
-			`{"code": "a", "url": "https://example.com/3", "title": "Über", "tags": ["x"], "max_clicks": 1}`,
+			`{"code": "a", "url": "https://example.com/3", "title": "Über", "tags": ["x"], "max_clicks": 2}`,
 			`{"code": "b", "url": "https://example.com/2", "title": "Beta", "tags": ["x", "y"]}`,
 			`{"code": "c", "url": "https://example.com/1", "expires_at": "2020-01-01T00:00:00Z"}`,
 			`{"code": "gone", "url": "https://example.com/0", "tags": ["x", "z"]}`)
 		s.Delete(t, "gone")
 		s.Visit(t, "/a")
-		s.Visit(t, "/b", "User-Agent: Googlebot/2.1")
-		s.Visit(t, "/b", "User-Agent: Googlebot/2.1")
+		s.Visit(t, "/a")
+		for range 3 {
+			s.Visit(t, "/b", "User-Agent: Googlebot/2.1")
+		}
 		s.AwaitClicks(t)
 		for query, want := range map[string]string{
 			"": "cba/3", "itemsPerPage=2": "cb/3", "itemsPerPage=2&page=2": "a/3", "page=9223372036854775807": "/3",
@@ -39,8 +41,8 @@ func TestListsOnEveryEngine(t *testing.T) {
 				t.Errorf("%s gave %s; want %s", query, got, want)
 			}
 		}
-		const x = `{"tag":"x","shortUrlsCount":2,"visitsSummary":{"total":3,"nonBots":1,"bots":2}}`
-		const y = `{"tag":"y","shortUrlsCount":1,"visitsSummary":{"total":2,"nonBots":0,"bots":2}}`
+		const x = `{"tag":"x","shortUrlsCount":2,"visitsSummary":{"total":5,"nonBots":2,"bots":3}}`
+		const y = `{"tag":"y","shortUrlsCount":1,"visitsSummary":{"total":3,"nonBots":0,"bots":3}}`
 		for order, want := range map[string]string{"tag": x + "," + y, "shortUrlsCount-ASC": y + "," + x, "visits": y + "," + x, "nonBotVisits-DESC": x + "," + y} {
 			holds(t, rest(t, s, "GET /tags/stats?orderBy="+order, ""), "["+want+"]")
 		}

@@ -145,7 +145,7 @@ func TestKeysKeepToTheirSpaceAndRole(t *testing.T) {
 	rest(t, s, "DELETE /short-urls/ours", "").Has(t, 204)
 	refused(t, rest(t, outsider, "POST /short-urls", again), 400, "non-unique-slug")
 
-	cookie := "Cookie: " + s.SignedIn(t, ada.ID).Cookies()
+	cookie := s.SignedIn(t, ada.ID).Cookies()
 	s.Send(t, "GET", "/api/v1/keys", nil, cookie).Has(t, 200)
 	refused(t, s.Send(t, "GET", "/rest/v3/short-urls", nil, cookie), 401, "missing-authentication")
 }

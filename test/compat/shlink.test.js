@@ -367,6 +367,7 @@ describe("creating", () => {
     });
     assert.deepEqual(await s.sdk.getShortUrlRedirectRules(link), { defaultLongUrl: longUrl, redirectRules: [] });
     await assert.rejects(s.sdk.setShortUrlRedirectRules({ shortCode: "none" }, {}), { status: 404, type: ErrorType.INVALID_SHORTCODE });
+    await assert.rejects(set(undefined), invalid("redirectRules"));
     const broken = ["text", { longUrl: "not a URL" }, { longUrl, conditions: "text" }, rule("mood", "good"), rule("device", "toaster")];
     for (const bad of [...broken, rule("ip-address", "1.2.3"), rule("geolocation-country-code", "Spain")]) {
       await assert.rejects(set([bad]), invalid("redirectRules"));
