@@ -26,8 +26,12 @@ const (
 	ByVisits Order = "visits"
 )
 
-// catalogReaders is how many calls may read through a space at once, so that the store keeps connections for the others.
-const catalogReaders = 2
+const (
+	// catalogReaders is how many calls may read through a space at once, so that the store keeps connections for the others.
+	catalogReaders = 2
+	// deepestSort is the furthest that a page may start in an order without an index, for which all before it is kept sorted.
+	deepestSort = 100_000
+)
 
 // Criteria select links that are not deleted. A zero part selects all.
 type Criteria struct {
@@ -47,8 +51,8 @@ type TagSet struct {
 }
 
 type CatalogStore interface {
-	// SelectLinks gives the IDs in the span, and counts all that the criteria select.
-	SelectLinks(ctx context.Context, spaceID int64, c *Criteria, span page.Span) (ids []int64, total int64, err error)
+	SelectLinks(ctx context.Context, spaceID int64, c *Criteria, span page.Span) (ids []int64, err error)
+	CountSelectedLinks(ctx context.Context, spaceID int64, c Criteria) (int64, error)
 	EachSelectedLink(ctx context.Context, spaceID int64, c *Criteria, visit func(*Link)) error
 	EachTagCount(ctx context.Context, spaceID int64, order TagOrder, descending bool, visit func(TagCount)) error
 }
@@ -103,7 +107,7 @@ func (c *Catalog) Select(
 			_ = c.links.Counters.Flush(ctx)
 		}
 		if term == "" {
-			ids, total, err = c.store.SelectLinks(ctx, spaceID, &criteria, span)
+			ids, total, err = c.selectInStore(ctx, caller, spaceID, &criteria, span)
 			return err
 		}
 		// Searching here, not in SQL, folds case alike on every engine.
@@ -126,6 +130,31 @@ func (c *Catalog) Select(
 			}
 		}
 	}, total, err
+}
+
+func (c *Catalog) selectInStore(
+	ctx context.Context, caller access.Caller, spaceID int64, criteria *Criteria, span page.Span,
+) (ids []int64, total int64, err error) {
+	if criteria.selectAll() {
+		var tally Tally
+		tally, err = c.rankings.Tally(ctx, caller)
+		total = tally.Links
+	} else {
+		total, err = c.store.CountSelectedLinks(ctx, spaceID, *criteria)
+	}
+	if err != nil || span.Offset > total {
+		return nil, total, err
+	}
+	if span.Offset >= deepestSort && slices.Contains([]Order{ByURL, ByTitle, ByVisits}, criteria.Order) {
+		return nil, 0, fault.Field("page", fmt.Sprintf("in this order, pages reach only the first %d links; narrow the list", deepestSort))
+	}
+	ids, err = c.store.SelectLinks(ctx, spaceID, criteria, span)
+	return ids, total, err
+}
+
+func (c *Criteria) selectAll() bool {
+	return len(c.Tags.Names)+len(c.WithoutTags.Names) == 0 && c.DomainID == 0 && c.From.IsZero() && c.To.IsZero() &&
+		!c.WithoutUsedUp && !c.WithoutPast
 }
 
 func (c *Catalog) viewsByID(ctx context.Context, ids []int64) ([]View, error) {

@@ -86,21 +86,21 @@ func directionOf(descending bool) string {
 	return "ASC"
 }
 
-func (s *Store) SelectLinks(ctx context.Context, spaceID int64, c *link.Criteria, span page.Span) (ids []int64, total int64, err error) {
+func (s *Store) SelectLinks(ctx context.Context, spaceID int64, c *link.Criteria, span page.Span) (ids []int64, err error) {
 	q := s.selectByCriteria(spaceID, c)
 	err = s.eachSlow(ctx, s.reads, "SELECT l.id"+ordered(*q, c)+" LIMIT ? OFFSET ?", append(q.args, span.Limit, span.Offset),
 		func(rows *sql.Rows) error {
 			ids = append(ids, 0)
 			return rows.Scan(&ids[len(ids)-1])
 		})
-	if found := int64(len(ids)); err != nil || found < span.Limit && (found > 0 || span.Offset == 0) {
-		return ids, span.Offset + found, s.explain(err)
-	}
-	counted := *c
-	counted.Order = link.ByCreation
-	q = s.selectByCriteria(spaceID, &counted)
+	return ids, s.explain(err)
+}
+
+func (s *Store) CountSelectedLinks(ctx context.Context, spaceID int64, c link.Criteria) (total int64, err error) {
+	c.Order = link.ByCreation
+	q := s.selectByCriteria(spaceID, &c)
 	err = s.eachSlow(ctx, s.reads, "SELECT COUNT(*)"+q.String(), q.args, func(rows *sql.Rows) error { return rows.Scan(&total) })
-	return ids, total, s.explain(err)
+	return total, s.explain(err)
 }
 
 func (s *Store) EachSelectedLink(ctx context.Context, spaceID int64, c *link.Criteria, visit func(*link.Link)) error {
