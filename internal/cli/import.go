@@ -99,7 +99,7 @@ func (c *call) concludeImport(s *client.ImportSummary, o *client.ImportOptions) 
 		}
 	} else {
 		for _, note := range s.Notes {
-			c.notef("Note: %s.", note)
+			c.notef("Note: %s", note)
 		}
 		if err := printFields(c.Stdout, importFields(s, o)); err != nil {
 			return err

@@ -28,8 +28,8 @@ func fill(t *testing.T, s *apitest.Server) {
 		"redirect_status": 308, "forward_path": true, "preview": {"title": "P"}, "archived": true, "title": "'quoted",
 		"rules": [{"when": {"os": ["iOS"]}, "url": "https://example.com/ios"}],
 		"variants": [{"name": "a", "url": "https://example.com/1", "weight": 1}, {"name": "b", "url": "https://example.com/2", "weight": 2}]}`)
-	s.Create(t, `{"code": "locked", "url": "https://example.com/c", "password": "open sesame"}`)
-	s.Create(t, `{"code": "twice", "url": "https://example.com/d", "max_clicks": 2, "private": true}`)
+	s.Create(t, `{"code": "locked", "url": "https://example.com/c", "password": "open sesame", "private": true}`)
+	s.Create(t, `{"code": "twice", "url": "https://example.com/d", "max_clicks": 2}`)
 	s.Create(t, `{"code": "resting", "url": "https://example.com/e", "paused": true, "cdn_seconds": 60}`)
 	s.Visit(t, "/-new", "User-Agent: "+browser).Has(t, 302)
 	s.Visit(t, "/-new", "User-Agent: Googlebot/2.1").Has(t, 302)

@@ -104,7 +104,7 @@ func (h *homes) settle(ctx context.Context, host string) home {
 		// Some exports leave the port out.
 		return home{Domain: standard}
 	case slices.Contains(publicShorteners, strings.TrimPrefix(name, "www.")) || !domain.IsDNSName(name):
-		h.note("%s cannot be served from here, so its links are on %s, with the same codes", host, h.fallback.Host)
+		h.note("%s cannot be served from here, so its links are on %s, with the same codes.", host, h.fallback.Host)
 		return home{Domain: h.fallback, moved: true}
 	case !h.caller.Admin || h.added == maxNewDomains:
 		return home{refusal: fault.New(fault.Invalid, "unknown_domain", fmt.Sprintf(
@@ -114,7 +114,7 @@ func (h *homes) settle(ctx context.Context, host string) home {
 		return home{refusal: err}
 	}
 	h.added++
-	h.note("%s is new as a domain of the space; its links answer once it points to this server", host)
+	h.note("%s is new as a domain of the space; its links answer once it points to this server.", host)
 	return home{Domain: found}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -12,6 +13,7 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/source"
+	"github.com/jaunt/jaunt/internal/source/files"
 	"github.com/jaunt/jaunt/internal/spool"
 )
 
@@ -94,7 +96,10 @@ func (m *Import) Run(ctx context.Context, report func(spool.Row) error) (Summary
 	if spoiled != nil {
 		return Summary{}, spoiled
 	}
-	t.Notes = m.homes.notes
+	if noter, has := m.source.(files.Noter); has {
+		t.Notes = noter.Notes()
+	}
+	t.Notes = append(t.Notes, m.homes.notes...)
 	err = t.finish(ctx)
 	return t.Summary, err
 }
@@ -170,6 +175,10 @@ func (m *Import) packLink(ctx context.Context, p *parcel, line int64, l *source.
 		if at.refusal != nil {
 			p.rows = append(p.rows, row{line: line, refusal: at.refusal, address: address})
 			continue
+		}
+		// A code that was cut from a short URL holds the base path, which the default domain has already.
+		if rest, below := strings.CutPrefix(address.Code, at.Prefix); below && rest != "" {
+			address.Code = rest
 		}
 		if same := slices.IndexFunc(p.arrivals[first:], func(a link.Arrival) bool { return a.Home == at.Domain }); same >= 0 {
 			a := &p.arrivals[first+same]

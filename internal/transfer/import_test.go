@@ -193,3 +193,11 @@ func TestAFileOverTheLimitStoresNothing(t *testing.T) {
 	s.Call(t, "POST /imports?format=pdf", "x").Refuses(t, 422, "invalid_format", "yourls-sql")
 	s.Call(t, "POST /imports?columns=url", "x").Refuses(t, 422, "invalid_columns", "JSON object")
 }
+
+func TestLinksBelowTheBasePathKeepTheirAddress(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "", func(c *config.Settings) { c.BaseURL = "https://s.example/go" })
+	got := send(t, s, "Short URL,Long URL,Kürzel\nhttps://s.example/go/abc,https://example.com,x\n", store).is(t, summary{Added: 1})
+	equal(t, "the short URL", s.Get(t, "abc").ShortURL, "https://s.example/go/abc")
+	holds(t, fmt.Sprint(got.Notes), "not read", "Kürzel")
+}

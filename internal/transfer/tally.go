@@ -31,6 +31,8 @@ type tally struct {
 	seed   maphash.Seed
 	// history is nil if the source has no click log.
 	history *stats.History
+	// generated counts the added links that had no code.
+	generated int64
 }
 
 func (m *Import) newTally(ctx context.Context, report func(spool.Row) error) (t *tally, err error) {
@@ -56,6 +58,9 @@ func (t *tally) close() {
 }
 
 func (t *tally) finish(ctx context.Context) (err error) {
+	if t.generated > 0 && t.Format != "urls" {
+		t.Notes = append(t.Notes, fmt.Sprintf("Rows without a code get a generated one, and there are %d.", t.generated))
+	}
 	if t.history != nil {
 		t.Clicks, t.KnownClicks, err = t.history.Finish(ctx)
 	}
@@ -146,7 +151,9 @@ func (t *tally) count(r *row, a *link.Arrival, landing *link.Landing) error {
 		t.Changed++
 		return t.tell(r, spool.Changed, "destination_changed", leadsElsewhere(landing)+"; it is left as it is")
 	case link.FateAdded:
-		t.Added++
+		if t.Added++; !a.Code.Given {
+			t.generated++
+		}
 		if notes = slices.Concat(notes, r.losses); r.withheld != "" {
 			t.Paused++
 			return t.tell(r, spool.Noted, "paused", strings.Join(slices.Insert(notes, 0, "it comes in paused, since "+r.withheld), "; "))
