@@ -127,7 +127,9 @@ func TestEachDumpAddsOnlyItsNewClicks(t *testing.T) {
 	equal(t, "the referrers", rows(ask(t, s, "code=a&group_by=referrer")), "p2.example=2 p1.example=1 p3.example=1 p4.example=1 p5.example=1")
 	expectClicks(t, s, a, 6)
 	expectClicks(t, s, b, 1)
-	equal(t, "the last click", apitest.Read[client.Link](t, s, "/links/a").LastClickedAt.Equal(visit(a, 20, 0).At), true)
+	counts, err := s.Statistics().Pipeline.Counts(t.Context(), []int64{a.ID})
+	must(t, err)
+	equal(t, "the last click", counts[a.ID].LastAt.Unix(), newYear.Unix()+20)
 
 	// A source that knows only days has many clicks at one time.
 	var day, masked []logged
