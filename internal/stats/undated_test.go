@@ -36,7 +36,7 @@ func TestUndatedTotalsCountOnlyForAllTime(t *testing.T) {
 		// Each has clicks, undated, bots, undated bots and rows.
 		for query, want := range map[string]string{
 			"": "51 46 3 2 ", "tag=print": "7 5 3 2 ", "tag=none": "0 0 0 0 ", "code=b": "3 0 0 0 ", "space=other": "500 500 0 0 ",
-			"from=2020-01-01": "5 0 1 0 ", "to=2030-01-01": "5 0 1 0 ", "device=desktop": "5 0 0 0 ", "unknown=city": "5 0 1 0 ",
+			"from=2020-01-01": "5 0 1 0 ", "to=2030-01-01": "5 0 1 0 ", "browser=Chrome": "5 0 0 0 ", "unknown=city": "5 0 1 0 ",
 			"domain=two.example&group_by=domain": "20 20 0 0 two.example=20", "group_by=device": "51 46 3 2 =46 desktop=5",
 			"group_by=city": "51 46 3 2 =51", "group_by=day&domain=two.example": "20 20 0 0 ", "code=a&group_by=link": "7 5 3 2 a=7",
 		} {
