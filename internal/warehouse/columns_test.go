@@ -97,7 +97,8 @@ func TestTotalsWithEveryFilter(t *testing.T) {
 		"NUL":              {click.Filter{Dimensions: dimensions{click.Source: "qr\x00x"}}, "{0 0 0 0}"},
 	} {
 		c.filter.SpaceID = 1
-		if got := fmt.Sprint(r.totals(c.filter)); got != c.want {
+		sum := r.totals(c.filter)
+		if got := fmt.Sprintf("{%d %d %d %d}", sum.Clicks, sum.Visitors, sum.Addresses, sum.Bots); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
