@@ -126,11 +126,7 @@ func (h *homes) add(ctx context.Context, host string) (*domain.Domain, error) {
 		}
 		return h.domains.Domains.Imagined(link.ImaginedIDs+int64(h.added), host), nil
 	}
-	at := domain.Address{Host: host, Space: access.SpaceRef{ID: h.spaceID}}
-	if _, err := h.domains.Claim(ctx, h.caller, at); err != nil && fault.From(err).Code != "domain_claimed" {
-		return nil, err
-	}
-	if _, err := h.domains.Prove(ctx, h.caller, at, domain.ByApproval); err != nil {
+	if _, err := h.domains.Adopt(ctx, h.caller, domain.Address{Host: host, Space: access.SpaceRef{ID: h.spaceID}}); err != nil {
 		return nil, err
 	}
 	return h.usable(host)
