@@ -126,7 +126,7 @@ func TestCampaignsMeetQuotasAndBlocklists(t *testing.T) {
 	sh, _ := start(t)
 	sh.run("spaces", "create", "acme").succeeds()
 	sh.run("quotas", "set", "--space", "acme", "links=600").succeeds()
-	sh.run("blocklist", "add", "bad.example").succeeds()
+	sh.run("blocklist", "add", "--host", "bad.example").succeeds()
 	text := "url\nhttps://bad.example/\n"
 	for i := range 602 {
 		text += fmt.Sprintf("https://example.com/%d\n", i)
