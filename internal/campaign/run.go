@@ -149,8 +149,8 @@ func (r *Run) draft(row sheet.Row) (*link.Draft, error) {
 	if d.URL, d.Unreadable = optional.Of(url), refusal; id != "" {
 		d.ExternalID = optional.Of(id)
 	}
-	if refusal != nil {
-		return &d, nil
+	if d.Unreadable != nil {
+		return &d, nil //nolint:nilerr // The draft carries its refusal.
 	}
 	var cells []string
 	if id == "" {

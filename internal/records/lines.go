@@ -49,7 +49,7 @@ func eachLine(file io.Reader, visit func(number int64, line []byte) error) error
 				return err
 			}
 		}
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 	}

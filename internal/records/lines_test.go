@@ -27,7 +27,7 @@ func FuzzLines(f *testing.F) {
 				t.Fatalf("%q gave %v", line, err)
 			}
 			if err != nil {
-				return nil
+				return nil //nolint:nilerr // A refusal is a good answer.
 			}
 			written, err := json.Marshal(r, jsontext.PreserveRawStrings(true))
 			if again, againErr := parse(written, admin); err != nil || againErr != nil || again.subject() != r.subject() {
