@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-const linesType = "application/x-ndjson"
+const linesType = "application/jsonl"
 
 func upload(path string, query url.Values, file io.Reader) request {
 	return request{method: http.MethodPost, path: path, query: query, file: file}

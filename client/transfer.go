@@ -133,7 +133,7 @@ func (c *Client) Export(ctx context.Context, w io.Writer, q ExportQuery, format 
 
 // download copies an answer in CSV or JSON Lines.
 func (c *Client) download(ctx context.Context, w io.Writer, r request) error {
-	body, err := c.openStream(ctx, r, "text/csv", "application/jsonl")
+	body, err := c.openStream(ctx, r, "text/csv", linesType)
 	if err != nil {
 		return err
 	}

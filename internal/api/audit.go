@@ -15,8 +15,6 @@ import (
 	"github.com/jaunt/jaunt/internal/text"
 )
 
-const jsonLinesType = "application/jsonl"
-
 type AuditEntry struct {
 	ID      string    `json:"id"`
 	At      time.Time `json:"at"`
@@ -82,7 +80,7 @@ func (a *API) routeAudit() {
 	routeStream(a, operation{
 		route: "GET /audit/export", id: "exportAudit", tag: tag, summary: "Export the audit log as CSV or JSON Lines",
 		description: "The newest come first, with the fields of an entry.",
-	}, []string{csvType, jsonLinesType}, a.exportAudit)
+	}, []string{csvType, linesType}, a.exportAudit)
 }
 
 func (a *API) exportAudit(c *call, q *auditExportQuery) (stream, error) {
@@ -100,7 +98,7 @@ func (a *API) exportAudit(c *call, q *auditExportQuery) (stream, error) {
 			w.Header().Set("Content-Type", csvType+"; charset=utf-8")
 			return search.WriteCSV(c, w)
 		}
-		w.Header().Set("Content-Type", jsonLinesType)
+		w.Header().Set("Content-Type", linesType)
 		lines := jsontext.NewEncoder(w)
 		return search.Each(c, func(e *audit.Entry) error { return json.MarshalEncode(lines, auditEntryOf(e)) })
 	}, nil

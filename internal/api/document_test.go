@@ -52,10 +52,18 @@ func (op *operation) example() (route, body string) {
 	if len(query) > 0 {
 		route += "?" + query.Encode()
 	}
-	if op.RequestBody != nil {
+	if op.takesFile() {
+		_ = json.Unmarshal(op.RequestBody.Content[fileType].Example, &body)
+	} else if op.RequestBody != nil {
 		body = string(op.RequestBody.Content["application/json"].Example)
 	}
 	return route, body
+}
+
+const fileType = "application/octet-stream"
+
+func (op *operation) takesFile() bool {
+	return op.RequestBody != nil && op.RequestBody.Content[fileType].Example != nil
 }
 
 type document struct {

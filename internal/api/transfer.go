@@ -79,7 +79,7 @@ func (a *API) routeTransfer() {
 	routeStream(a, operation{
 		route: "GET /export", id: "exportLinks", tag: tag, summary: "Export links as CSV or JSON Lines",
 		description: "The oldest come first. JSON Lines keep every field, and for an owner the hashes of passwords.",
-	}, []string{csvType, jsonLinesType}, a.exportLinks)
+	}, []string{csvType, linesType}, a.exportLinks)
 }
 
 func (q *ImportTarget) request() (transfer.Request, error) {
@@ -153,7 +153,7 @@ func (a *API) exportLinks(c *call, q *linkExportQuery) (stream, error) {
 			w.Header().Set("Content-Type", csvType+"; charset=utf-8")
 			return export.WriteCSV(c, w, q.BOM)
 		}
-		w.Header().Set("Content-Type", jsonLinesType)
+		w.Header().Set("Content-Type", linesType)
 		return export.WriteLines(c, w)
 	}, nil
 }

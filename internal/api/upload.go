@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const linesType = "application/x-ndjson"
+const linesType = "application/jsonl"
 
 // routeUpload adds an operation whose body is a file of any size. It is left unread in the call's upload.
 func routeUpload[P any](a *API, op operation, contentTypes []string, handle func(*call, *P) (stream, error)) {
