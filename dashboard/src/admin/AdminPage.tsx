@@ -1,4 +1,4 @@
-import { Activity, Ban, Flag, Gauge, Gavel, Globe, Hash, KeyRound, Layers, ScrollText, Users, Webhook } from "lucide-preact";
+import { Activity, ArrowDownUp, Ban, Flag, Gauge, Gavel, Globe, Hash, KeyRound, Layers, ScrollText, Users, Webhook } from "lucide-preact";
 import { t } from "../language";
 import { AuditLog } from "../settings/AuditLog";
 import { Domains } from "../settings/Domains";
@@ -6,6 +6,7 @@ import { Keys } from "../settings/Keys";
 import { Sections } from "../settings/Sections";
 import { Webhooks } from "../settings/Webhooks";
 import { href, useRoute } from "../shell/router";
+import { Records } from "../transfer/Records";
 import { Accounts } from "./Accounts";
 import { Blocklists } from "./Blocklists";
 import { Health } from "./Health";
@@ -27,6 +28,7 @@ export function AdminPage() {
     { name: "keys", label: t("API keys"), icon: KeyRound, content: <Keys kind="service" /> },
     { name: "webhooks", label: t("Webhooks"), icon: Webhook, content: <Webhooks /> },
     { name: "sequences", label: t("Sequences"), icon: Hash, content: <Sequences /> },
+    { name: "records", label: t("Records"), icon: ArrowDownUp, content: <Records /> },
     { name: "health", label: t("Health"), icon: Activity, content: <Health /> },
     { name: "audit", label: t("Audit log"), icon: ScrollText, content: <AuditLog /> },
   ];

@@ -2,22 +2,16 @@ import { Download } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { t } from "../language";
 import { formatNumber } from "../ui/format";
+import { byteOrderMark, csvCell, saveFile } from "../ui/save";
 import type { Row } from "./dimensions";
-
-/** As in the server's export, an apostrophe keeps a spreadsheet from running a text. */
-const cell = (text: string) => `"${text.replace(/^[=+\-@'\t\r]/, "'$&").replaceAll('"', '""')}"`;
 
 function download(by: string, rows: Row[]) {
   const links = by === "link";
   const lines = [
     [by, ...(links ? ["domain", "link_id"] : []), "clicks", "visitors"],
-    ...rows.map((row) => [cell(row.key), ...(links ? [cell(row.domain ?? ""), row.link_id] : []), row.clicks, row.visitors]),
+    ...rows.map((row) => [csvCell(row.key), ...(links ? [csvCell(row.domain ?? ""), row.link_id] : []), row.clicks, row.visitors]),
   ];
-  // Without the byte order mark, Excel garbles Chinese.
-  const file = new Blob(["\ufeff", ...lines.map((line) => `${line.join(",")}\r\n`)], { type: "text/csv" });
-  const address = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href: address, download: `clicks-by-${by}.csv` }).click();
-  setTimeout(() => URL.revokeObjectURL(address), 60_000);
+  saveFile(`clicks-by-${by}.csv`, new Blob([byteOrderMark, ...lines.map((line) => `${line.join(",")}\r\n`)], { type: "text/csv" }));
 }
 
 interface FigureTableProps {

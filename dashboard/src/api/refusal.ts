@@ -21,6 +21,8 @@ export class Refusal extends Error {
   readonly code: string;
   /** The input at fault, as the API names it. */
   readonly field: string;
+  /** The server's own words. */
+  readonly detail: string;
 
   constructor(
     readonly status: number,
@@ -30,6 +32,7 @@ export class Refusal extends Error {
     super(describe(status, code, detail));
     this.code = code;
     this.field = field;
+    this.detail = detail;
   }
 }
 

@@ -1,4 +1,4 @@
-import { Link2, SearchX } from "lucide-preact";
+import { Link2, SearchX, Upload } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
 import { type Pages, useLoad } from "../api/load";
 import { plural, t } from "../language";
@@ -55,7 +55,7 @@ export function LinkList({ links, filtered, ...events }: RowEvents & { links: Pa
           ? t("Paste a URL above and press Enter. The short link lands on your clipboard.")
           : t("Links that editors make will show here.")
       }
-    />
+    >{canEdit && <a class="button" href={at("transfer")}><Upload /> {t("Import from a file or another shortener")}</a>}</Empty>
   );
   return (
     <Await of={links} empty={<div class="card">{empty}</div>}>

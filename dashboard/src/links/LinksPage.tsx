@@ -1,6 +1,7 @@
+import { Download } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { api, sure } from "../api/client";
-import { useLoad, usePages } from "../api/load";
+import { usePages } from "../api/load";
 import { t } from "../language";
 import { navigate, useRoute } from "../shell/router";
 import { useHere } from "../shell/space";
@@ -8,6 +9,7 @@ import { Heading } from "../ui/layout";
 import { perform } from "./actions";
 import { Bookmarklet } from "./Bookmarklet";
 import { Composer } from "./Composer";
+import { useDomains } from "./domains";
 import { EditDialog } from "./EditDialog";
 import { Filters } from "./Filters";
 import type { Link } from "./link";
@@ -15,17 +17,11 @@ import { LinkList } from "./LinkList";
 import { QRDialog } from "./QRDialog";
 import { Warnings } from "./Warnings";
 
-function useDomains(space: string): string[] {
-  const listed = useLoad(() => sure(api.GET("/domains", { params: { query: { space, limit: 1000 } } })), [space]);
-  const usable = listed.data?.items?.filter((domain) => domain.status === "active") ?? [];
-  return usable.toSorted((a, b) => Number(b.default) - Number(a.default)).map(({ host }) => host);
-}
-
 /** Whether a changed link has left the list. Other filters keep it, so that a row does not vanish while one works on it. */
 const hasLeft = (link: Link, status = "") => (link.status === "deleted") !== (status === "deleted") || (status === "" && link.archived);
 
 export function LinksPage() {
-  const { id: space, canEdit } = useHere();
+  const { id: space, canEdit, at } = useHere();
   const { query, withQuery } = useRoute();
   const { q, status, tag, domain, sort, edit, on = "", url = "", title = "" } = query;
   const domains = useDomains(space);
@@ -61,7 +57,11 @@ export function LinksPage() {
   );
   return (
     <>
-      <Heading title={t("Links")}>{canEdit && <Bookmarklet />}</Heading>
+      <Heading title={t("Links")}>
+{canEdit && <Bookmarklet />}
+<a class="button ghost" href={at("transfer/export", { q, status, tag, domain })} aria-label={t("Export")}>
+<Download /> <span class="wide-only">{t("Export")}</span>
+</a></Heading>
       {canEdit && (
         <Composer
           domains={domains}

@@ -11,6 +11,7 @@ import {
   WandSparkles,
 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { plural, t } from "../language";
 import { useHere } from "../shell/space";
 import { Button } from "../ui/button";
@@ -40,13 +41,17 @@ interface SectionProps {
   icon: LucideIcon;
   /** How many of its settings are in use. */
   set?: number;
+  /** Opens it. It then stays open until the user closes it. */
+  wanted?: boolean;
   onOpen?: () => void;
   children: ComponentChildren;
 }
 
-export function Section({ title, icon: Icon, set = 0, onOpen, children }: SectionProps) {
+export function Section({ title, icon: Icon, set = 0, wanted, onOpen, children }: SectionProps) {
+  const box = useRef<HTMLDetailsElement>(null);
+  useEffect(() => void (wanted && box.current?.setAttribute("open", "")), [wanted]);
   return (
-    <details class="link-section" onToggle={(event) => event.currentTarget.open && onOpen?.()}>
+    <details ref={box} class="link-section" onToggle={(event) => event.currentTarget.open && onOpen?.()}>
       <summary>
         <Icon /> <span class="grow">{title}</span>
         {set > 0 && <Badge tone="accent">{t("{count} set", { count: set })}</Badge>}
@@ -57,24 +62,30 @@ export function Section({ title, icon: Icon, set = 0, onOpen, children }: Sectio
   );
 }
 
+interface OptionsProps extends Drafting {
+  link?: Link;
+  /** The options are for many links, so those that need the one destination are left out. */
+  many?: boolean;
+}
+
 /** Every option that most links do without, each group closed until it is wanted. */
-export function Options({ link, ...drafting }: Drafting & { link?: Link }) {
+export function Options({ link, many, ...drafting }: OptionsProps) {
   const { draft, change } = drafting;
   const { text, flag } = binders(drafting);
   const { canEdit } = useHere();
   const left = link?.clicks_left ?? undefined;
   return (
     <>
-      <Section title={t("UTM campaign")} icon={Megaphone} set={countCampaign(draft.url)}>
+      {!many && <Section title={t("UTM campaign")} icon={Megaphone} set={countCampaign(draft.url)}>
         <Campaign {...drafting} />
-      </Section>
+      </Section>}
       <Section title={t("Targeting rules")} icon={Route} set={draft.rules.length}>
         <RuleBuilder {...drafting} />
-        {canEdit && draft.rules.length > 0 && <RuleTester draft={draft} />}
+        {canEdit && !many && draft.rules.length > 0 && <RuleTester draft={draft} />}
       </Section>
-      <Section title={t("A/B test")} icon={Split} set={draft.variants.length}>
+      {!many && <Section title={t("A/B test")} icon={Split} set={draft.variants.length}>
         <Variants {...drafting} />
-      </Section>
+      </Section>}
       <Section title={t("Schedule and limit")} icon={CalendarClock} set={countSet(draft, ["startsAt", "maxClicks", "expiredURL"])}>
         <div class="columns">
           <Field

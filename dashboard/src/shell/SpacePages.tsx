@@ -1,4 +1,4 @@
-import { ChartLine, Link2, Settings, UserSquare } from "lucide-preact";
+import { ArrowDownUp, ChartLine, Link2, Settings, UserSquare } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { AnalyticsPage } from "../analytics/AnalyticsPage";
 import { api, sure } from "../api/client";
@@ -8,6 +8,7 @@ import { t } from "../language";
 import { LinksPage } from "../links/LinksPage";
 import { ProfilePage } from "../profile/ProfilePage";
 import { SettingsPage } from "../settings/SettingsPage";
+import { TransferPage } from "../transfer/TransferPage";
 import { Notice, Tabs } from "../ui/layout";
 import { Failure, Loading } from "../ui/states";
 import { remember } from "./memory";
@@ -19,6 +20,7 @@ const pages = [
   { name: "links", label: t("Links"), icon: Link2, Page: LinksPage },
   { name: "analytics", label: t("Analytics"), icon: ChartLine, Page: AnalyticsPage },
   { name: "page", label: t("Public page"), icon: UserSquare, Page: ProfilePage },
+  { name: "transfer", label: t("Import and export"), short: t("Import"), icon: ArrowDownUp, Page: TransferPage },
   { name: "settings", label: t("Settings"), icon: Settings, Page: SettingsPage },
 ];
 

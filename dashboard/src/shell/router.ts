@@ -20,11 +20,11 @@ export function navigate(address: string, { replace = false } = {}) {
   if (!samePage) scrollTo(0, 0);
 }
 
-let held: { address: string; onAttempt: () => void } | undefined;
+let held: { address: string; onAttempt: () => void; onLink?: (address: string) => void } | undefined;
 
-/** Makes Back and Forward stay at the present address, until the function that it gives is called. */
-export function holdAddress(onAttempt: () => void): () => void {
-  held = { address: location.href, onAttempt };
+/** Makes Back and Forward, and with `onLink` links too, stay at the present address, until the function that it gives is called. */
+export function holdAddress(onAttempt: () => void, onLink?: (address: string) => void): () => void {
+  held = { address: location.href, onAttempt, onLink };
   return () => (held = undefined);
 }
 
@@ -61,6 +61,6 @@ addEventListener("click", (event) => {
   if (event.defaultPrevented || event.button !== 0 || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
   if (link.origin === location.origin && link.pathname.startsWith(root) && drawnHere.test(link.pathname.slice(root.length))) {
     event.preventDefault();
-    navigate(link.href);
+    (held?.onLink ?? navigate)(link.href);
   }
 });

@@ -41,6 +41,8 @@ export function Card({ title, text, actions, danger, children }: Titled & { acti
 
 export interface Tab {
   label: string;
+  /** Stands for the label on a phone. */
+  short?: string;
   href: string;
   current: boolean;
   icon?: LucideIcon;
@@ -50,9 +52,9 @@ export interface Tab {
 export function Tabs({ label, tabs, side }: { label: string; tabs: Tab[]; side?: boolean }) {
   return (
     <nav class={side ? "tabs side" : "tabs"} aria-label={label}>
-      {tabs.map(({ label, href, current, icon: Icon }) => (
+      {tabs.map(({ label, short, href, current, icon: Icon }) => (
         <a key={href} href={href} aria-current={current ? "page" : undefined}>
-          {Icon && <Icon />} {label}
+          {Icon && <Icon />} <span class={short && "wide-only"}>{label}</span>{short && <span class="narrow-only">{short}</span>}
         </a>
       ))}
     </nav>
