@@ -3,7 +3,8 @@ import { createServer } from "node:http";
 import { expect, hostile, inspect, long, test } from "./fixtures.js";
 import { dialogOf, openSection, press, statusOf } from "./managing.js";
 
-const upload = (page, name, text) => page.getByLabel("File", { exact: true }).setInputFiles({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
+const upload = (page, name, text) =>
+  page.getByLabel("File", { exact: true }).setInputFiles({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
 const resultOf = (page) => page.getByRole("region", { name: "Result" });
 const countsOf = (page) => resultOf(page).locator("dl > div");
 
@@ -78,7 +79,10 @@ test("a long report is shown in part and saved whole, and a changed file is chos
   // Its answer is longer than what is held for the sake of an upload's progress.
   const count = 30_000;
   const path = testInfo.outputPath("long.csv");
-  writeFileSync(path, `code,url\n${Array.from({ length: count }, (_, i) => `${"c".repeat(280)}${i},\n`).join("")}good,https://example.com/\n`);
+  writeFileSync(
+    path,
+    `code,url\n${Array.from({ length: count }, (_, i) => `${"c".repeat(280)}${i},\n`).join("")}good,https://example.com/\n`,
+  );
   await open(page, jaunt);
   const kinds = [];
   page.on("request", (request) => request.url().includes("/imports") && kinds.push(request.resourceType()));
@@ -102,7 +106,8 @@ test("a live import can be cancelled, warns on leaving, and says when it is cut 
   const links = Array.from({ length: 50 }, (_, i) => ({ id: String(i), address: `k${i}`, target: "https://example.com/", visit_count: 0 }));
   const kutt = createServer((request, answer) => {
     if (request.headers["x-api-key"] !== "right") return answer.writeHead(401).end("{}");
-    if (calls++ === 0) answer.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ total: 100, limit: 50, skip: 0, data: links }));
+    if (calls++ === 0)
+      answer.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ total: 100, limit: 50, skip: 0, data: links }));
   });
   await new Promise((resolve) => kutt.listen(0, "127.0.0.1", resolve));
   try {

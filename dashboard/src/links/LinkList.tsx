@@ -55,7 +55,13 @@ export function LinkList({ links, filtered, ...events }: RowEvents & { links: Pa
           ? t("Paste a URL above and press Enter. The short link lands on your clipboard.")
           : t("Links that editors make will show here.")
       }
-    >{canEdit && <a class="button" href={at("transfer")}><Upload /> {t("Import from a file or another shortener")}</a>}</Empty>
+    >
+      {canEdit && (
+        <a class="button" href={at("transfer")}>
+          <Upload /> {t("Import from a file or another shortener")}
+        </a>
+      )}
+    </Empty>
   );
   return (
     <Await of={links} empty={<div class="card">{empty}</div>}>

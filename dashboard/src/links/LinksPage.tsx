@@ -58,10 +58,11 @@ export function LinksPage() {
   return (
     <>
       <Heading title={t("Links")}>
-{canEdit && <Bookmarklet />}
-<a class="button ghost" href={at("transfer/export", { q, status, tag, domain })} aria-label={t("Export")}>
-<Download /> <span class="wide-only">{t("Export")}</span>
-</a></Heading>
+        {canEdit && <Bookmarklet />}
+        <a class="button ghost" href={at("transfer/export", { q, status, tag, domain })} aria-label={t("Export")}>
+          <Download /> <span class="wide-only">{t("Export")}</span>
+        </a>
+      </Heading>
       {canEdit && (
         <Composer
           domains={domains}

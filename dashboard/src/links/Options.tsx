@@ -76,16 +76,20 @@ export function Options({ link, many, ...drafting }: OptionsProps) {
   const left = link?.clicks_left ?? undefined;
   return (
     <>
-      {!many && <Section title={t("UTM campaign")} icon={Megaphone} set={countCampaign(draft.url)}>
-        <Campaign {...drafting} />
-      </Section>}
+      {!many && (
+        <Section title={t("UTM campaign")} icon={Megaphone} set={countCampaign(draft.url)}>
+          <Campaign {...drafting} />
+        </Section>
+      )}
       <Section title={t("Targeting rules")} icon={Route} set={draft.rules.length}>
         <RuleBuilder {...drafting} />
         {canEdit && !many && draft.rules.length > 0 && <RuleTester draft={draft} />}
       </Section>
-      {!many && <Section title={t("A/B test")} icon={Split} set={draft.variants.length}>
-        <Variants {...drafting} />
-      </Section>}
+      {!many && (
+        <Section title={t("A/B test")} icon={Split} set={draft.variants.length}>
+          <Variants {...drafting} />
+        </Section>
+      )}
       <Section title={t("Schedule and limit")} icon={CalendarClock} set={countSet(draft, ["startsAt", "maxClicks", "expiredURL"])}>
         <div class="columns">
           <Field

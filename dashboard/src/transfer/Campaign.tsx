@@ -31,7 +31,8 @@ async function previewOf(file: File, address: string, signal: AbortSignal): Prom
 
 /** Keeps what was chosen as far as this sheet has it. */
 function layoutOf({ columns, url_column: found }: Sheet, { urlColumn, idColumn = "", template = "" }: Partial<Layout>): Layout {
-  const kept = (reference: string) => (findColumn(columns, reference) < 0 ? undefined : referenceTo(columns, findColumn(columns, reference)));
+  const kept = (reference: string) =>
+    findColumn(columns, reference) < 0 ? undefined : referenceTo(columns, findColumn(columns, reference));
   const standard = found > 0 && !template ? referenceTo(columns, found - 1) : "";
   return { template, idColumn: kept(idColumn) ?? "", urlColumn: urlColumn === "" ? "" : (kept(urlColumn ?? "") ?? standard) };
 }
@@ -85,7 +86,11 @@ export function Campaign() {
       <Card title={t("A link for each row")} text={t("Upload a sheet of recipients, and get it back with a short link for each of them.")}>
         <Form onSubmit={check}>
           <fieldset class="stack" disabled={runner.running}>
-            <FileField hint={t("A CSV, TSV or xlsx file with a header.")} file={file} onFile={(picked) => set({ file: picked, reading: asFound })} />
+            <FileField
+              hint={t("A CSV, TSV or xlsx file with a header.")}
+              file={file}
+              onFile={(picked) => set({ file: picked, reading: asFound })}
+            />
             {file && preview.busy && !sheet && <Loading rows={2} />}
             {failure &&
               (failure.status === 0 || failure.status === 401 || failure.status >= 429 ? (
@@ -99,8 +104,12 @@ export function Campaign() {
             {file && (
               <Section title={t("Reading the file")} icon={FileCog} set={Object.values(reading).filter(Boolean).length} wanted={asked}>
                 <div class="columns">
-      <ReadingFields value={reading} change={(changes) => set({ reading: { ...reading, ...changes } })} worksheets={worksheets} />
-    </div>
+                  <ReadingFields
+                    value={reading}
+                    change={(changes) => set({ reading: { ...reading, ...changes } })}
+                    worksheets={worksheets}
+                  />
+                </div>
               </Section>
             )}
             {sheet && layout && (
@@ -113,7 +122,13 @@ export function Campaign() {
                 <div class="columns">
                   <Field label={t("Title")} name="title" value={draft.title} onValue={(title) => change({ title })} />
                   {domains.length > 1 && (
-                    <Select label={t("Domain")} name="domain" options={ownLabels(domains)} value={draft.domain || domains[0]} onValue={(domain) => change({ domain })} />
+                    <Select
+                      label={t("Domain")}
+                      name="domain"
+                      options={ownLabels(domains)}
+                      value={draft.domain || domains[0]}
+                      onValue={(domain) => change({ domain })}
+                    />
                   )}
                   <ExpiryField value={draft} change={change} isNew />
                 </div>
@@ -121,7 +136,13 @@ export function Campaign() {
                   <Section title={t("UTM campaign")} icon={Megaphone} set={Object.values(utm).filter(Boolean).length}>
                     <div class="columns">
                       {Object.entries(utmFields).map(([name, label]) => (
-                        <Field key={name} label={label} name={name} value={utm[name] ?? ""} onValue={(value) => set({ utm: { ...utm, [name]: value } })} />
+                        <Field
+                          key={name}
+                          label={label}
+                          name={name}
+                          value={utm[name] ?? ""}
+                          onValue={(value) => set({ utm: { ...utm, [name]: value } })}
+                        />
                       ))}
                     </div>
                   </Section>

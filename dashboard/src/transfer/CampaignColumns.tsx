@@ -20,7 +20,10 @@ const previewRows = 3;
 export function CampaignColumns({ sheet, layout, change }: { sheet: Sheet; layout: Layout; change: (changes: Partial<Layout>) => void }) {
   const { columns, rows } = sheet;
   const { urlColumn, template, idColumn } = layout;
-  const options = columns.map((header, i): [string, string] => [referenceTo(columns, i), header.trim() || t("Column {number}", { number: i + 1 })]);
+  const options = columns.map((header, i): [string, string] => [
+    referenceTo(columns, i),
+    header.trim() || t("Column {number}", { number: i + 1 }),
+  ]);
   const box = useRef<HTMLDivElement>(null);
   const insert = (reference: string) => {
     const input = box.current?.querySelector("input");
@@ -41,7 +44,10 @@ export function CampaignColumns({ sheet, layout, change }: { sheet: Sheet; layou
         <Select
           label={t("Destination")}
           name="url_column"
-          options={[["", t("From a template")], ...options.map(([value, name]): [string, string] => [value, t("From the column {name}", { name })])]}
+          options={[
+            ["", t("From a template")],
+            ...options.map(([value, name]): [string, string] => [value, t("From the column {name}", { name })]),
+          ]}
           value={urlColumn}
           onValue={(column) => change({ urlColumn: column })}
         />

@@ -12,7 +12,8 @@ import { useSettled } from "../ui/settled";
 import { Suggesting } from "./inputs";
 import { type Query, routeOf } from "./send";
 
-export const exportOf = (space: string, format: string, filters: Query) => routeOf("/export", { space, format, bom: format === "csv", ...filters });
+export const exportOf = (space: string, format: string, filters: Query) =>
+  routeOf("/export", { space, format, bom: format === "csv", ...filters });
 
 const states = Object.entries(statuses).flatMap(([name, { label }]): [string, string][] => (name === "deleted" ? [] : [[name, label]]));
 
@@ -22,7 +23,10 @@ export function Export() {
   const { q = "", tag = "", domain = "", status = "" } = useRoute().query;
   const known = states.some(([name]) => name === status);
   const [choices, setChoices] = useState({ format: "csv", q, tag, domain, status: known ? status : "" });
-  const bind = (name: keyof typeof choices) => ({ value: choices[name], onValue: (value: string) => setChoices({ ...choices, [name]: value }) });
+  const bind = (name: keyof typeof choices) => ({
+    value: choices[name],
+    onValue: (value: string) => setChoices({ ...choices, [name]: value }),
+  });
   const domains = useDomains(space);
   const tags = useTags(useSettled(choices.tag.trim()));
   const { format, ...filters } = choices;

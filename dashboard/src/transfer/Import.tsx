@@ -55,7 +55,8 @@ export function Import() {
       dry_run: mode === "check",
       verify: mode === "verify",
     };
-    if (product) return { mode, address: routeOf("/imports/live", target), body: JSON.stringify({ product, url: url.trim(), key: key.trim() }) };
+    if (product)
+      return { mode, address: routeOf("/imports/live", target), body: JSON.stringify({ product, url: url.trim(), key: key.trim() }) };
     const columns = asParameter(Object.entries(choices.columns));
     return { mode, address: routeOf("/imports", { ...target, ...choices.fileOptions, columns }), file };
   };
@@ -79,7 +80,12 @@ export function Import() {
       <Card title={t("Import links")} text={t("Codes, titles, tags, dates and click counts are kept. No link here is ever overwritten.")}>
         <Form onSubmit={check}>
           <fieldset class="stack" disabled={runner.running}>
-            <Select label={t("From")} options={[["", t("A file")], ...sources]} value={product} onValue={(to) => setSource({ product: to })} />
+            <Select
+              label={t("From")}
+              options={[["", t("A file")], ...sources]}
+              value={product}
+              onValue={(to) => setSource({ product: to })}
+            />
             {product ? (
               <div class="columns">
                 <URLField label={t("Its address")} name="url" required value={url} onValue={(text) => setSource({ url: text })} />
@@ -96,7 +102,9 @@ export function Import() {
               </div>
             ) : (
               <FileField
-                hint={t("An export of Bitly, Dub, Shlink, YOURLS, Kutt, Sink, golink or Jaunt, any CSV, xlsx or JSON file, or a list of URLs.")}
+                hint={t(
+                  "An export of Bitly, Dub, Shlink, YOURLS, Kutt, Sink, golink or Jaunt, any CSV, xlsx or JSON file, or a list of URLs.",
+                )}
                 file={file}
                 onFile={(chosen) => setSource({ file: chosen })}
               />

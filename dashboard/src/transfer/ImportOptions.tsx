@@ -46,7 +46,9 @@ export function FileOptions({ choices: { fileOptions, columns }, change, found }
         </div>
       </Section>
       <Section title={t("Columns")} icon={Columns3} set={countGiven(columns)}>
-        <p class="soft">{t("Usual headers are recognised. For others, give the header or the column's number. The word none leaves a field out.")}</p>
+        <p class="soft">
+          {t("Usual headers are recognised. For others, give the header or the column's number. The word none leaves a field out.")}
+        </p>
         <div class="columns">
           {Object.entries(columnFields).map(([field, label]) => (
             <Suggesting

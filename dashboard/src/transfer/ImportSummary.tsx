@@ -37,7 +37,9 @@ function verdictOf({ added, visits, clicks, missing, different, refused }: Summa
   if (mode === "check") return added + visits + clicks === 0 && <Notice>{t("There is nothing new to import.")}</Notice>;
   if (mode === "store") {
     return refused > 0 ? (
-      <Notice tone="warning">{t("The import has ended, but some rows were refused. Mend them and import again: only what is missing is added.")}</Notice>
+      <Notice tone="warning">
+        {t("The import has ended, but some rows were refused. Mend them and import again: only what is missing is added.")}
+      </Notice>
     ) : (
       <Notice tone="good">{t("The import is complete.")}</Notice>
     );

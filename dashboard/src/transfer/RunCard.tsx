@@ -66,7 +66,8 @@ function Progress<Summary>({ run: { sent, answer }, onStop }: { run: Run<Summary
       {share === undefined ? <progress key="unknown" aria-label={label} /> : <progress aria-label={label} value={share} />}
       <div class="row">
         <small class="grow">
-          {t("Keep this page open.")} {answer.reported > 0 && plural(answer.reported, "{count} row is reported.", "{count} rows are reported.")}
+          {t("Keep this page open.")}{" "}
+          {answer.reported > 0 && plural(answer.reported, "{count} row is reported.", "{count} rows are reported.")}
         </small>
         <button onClick={onStop}>{t("Cancel")}</button>
       </div>

@@ -1,5 +1,9 @@
 /** Headers are compared by their letters and digits, as on the server. */
-const nameOf = (header: string) => header.normalize("NFKC").toLowerCase().replace(/[^\p{L}\p{N}\p{M}]/gu, "");
+const nameOf = (header: string) =>
+  header
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}\p{M}]/gu, "");
 
 /** How a request names a column: by its header if that is safe, and else by its number. */
 export function referenceTo(columns: string[], index: number): string {
@@ -12,7 +16,11 @@ export function referenceTo(columns: string[], index: number): string {
 export function findColumn(columns: string[], reference: string): number {
   const only = (fits: (header: string) => boolean) => (columns.filter(fits).length === 1 ? columns.findIndex(fits) : undefined);
   const number = /^\d+$/.test(reference) && Number(reference) <= columns.length ? Number(reference) : 0;
-  return only((header) => header.trim() === reference) ?? only((header) => nameOf(header) !== "" && nameOf(header) === nameOf(reference)) ?? number - 1;
+  return (
+    only((header) => header.trim() === reference) ??
+    only((header) => nameOf(header) !== "" && nameOf(header) === nameOf(reference)) ??
+    number - 1
+  );
 }
 
 function escaped(value: string, inQuery: boolean): string {

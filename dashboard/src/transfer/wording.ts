@@ -35,7 +35,8 @@ export function asQuestion(refusal: Refusal, input = refusal.field): Refusal {
 }
 
 /** A refusal's message, where no input is at hand. */
-export const plainMessage = ({ status, code, detail, message }: Refusal) => (detail ? describe(status, code, withoutFlags(detail) || detail) : message);
+export const plainMessage = ({ status, code, detail, message }: Refusal) =>
+  detail ? describe(status, code, withoutFlags(detail) || detail) : message;
 
 /** The notes on domains decide whether to go on, so they are put in the reader's language and tense. */
 export function plainNote(note: string, stored: boolean): string {

@@ -54,7 +54,8 @@ export function Tabs({ label, tabs, side }: { label: string; tabs: Tab[]; side?:
     <nav class={side ? "tabs side" : "tabs"} aria-label={label}>
       {tabs.map(({ label, short, href, current, icon: Icon }) => (
         <a key={href} href={href} aria-current={current ? "page" : undefined}>
-          {Icon && <Icon />} <span class={short && "wide-only"}>{label}</span>{short && <span class="narrow-only">{short}</span>}
+          {Icon && <Icon />} <span class={short && "wide-only"}>{label}</span>
+          {short && <span class="narrow-only">{short}</span>}
         </a>
       ))}
     </nav>
