@@ -24,7 +24,6 @@ test("a file is asked about, checked, imported, verified and exported", async ({
   await open(page, jaunt);
   await press(page, "Check");
   await expect(page.getByRole("alert")).toHaveText("Choose a file first.");
-  await inspect(page, "import-empty");
 
   const rows = [
     "code,domain,wohin,title,created,clicks",
@@ -35,6 +34,7 @@ test("a file is asked about, checked, imported, verified and exported", async ({
     `${long},,,,03/04/2025,0`,
   ];
   await upload(page, `${long}.csv`, `${rows.join("\n")}\n`);
+  await expect(page.getByRole("alert")).toHaveCount(0);
   await press(page, "Check");
   await expect(page.getByRole("alert")).toContainText(/Which column holds this\?.*"wohin"/);
   await expect(page.getByLabel("Destination")).toBeFocused();
@@ -131,7 +131,6 @@ test("a live import can be cancelled, warns on leaving, and says when it is cut 
     await page.route("**/imports/live?*", (route) => route.fulfill({ body: '{"progress":0.5}\n{"summ' }), { times: 1 });
     await press(page, "Run it again");
     await expect(page.getByRole("alert")).toContainText("cut short");
-    await inspect(page, "import-cut");
 
     await press(page, "Run it again");
     await page.getByRole("link", { name: "Analytics" }).click();
@@ -153,7 +152,6 @@ test("a campaign gives the sheet back, and shows who clicked", async ({ page, ja
   await expect(page.getByRole("row", { name: "008" })).toContainText(shown);
   await page.getByLabel("Tags").fill("spring");
   await page.keyboard.press("Enter");
-  await inspect(page, "campaign");
   await press(page, "Check");
   await expect(countsOf(page)).toHaveText(["New links2", "Refused1"]);
 
@@ -181,8 +179,9 @@ test("an administrator moves records, and a viewer can only export", async ({ pa
   expect((await downloaded(page, () => page.getByRole("link", { name: "Export" }).click())).text).toContain('"moved"');
 
   const space = await jaunt.api("POST /spaces", { handle: "team", owner: 10000 });
-  await jaunt.api(`PUT /spaces/${space.id}/members/20000`, { role: "viewer" });
-  await jaunt.signIn(page, `spaces/${space.id}/transfer`, 20000);
+  const viewer = await jaunt.api("POST /accounts", { username: "viewer" });
+  await jaunt.api(`PUT /spaces/${space.id}/members/${viewer.id}`, { role: "viewer" });
+  await jaunt.signIn(page, `spaces/${space.id}/transfer`, viewer.id);
   await expect(page.getByRole("main").getByRole("navigation").getByRole("link")).toHaveText(["Export"]);
 });
 

@@ -59,7 +59,8 @@ export function Campaign() {
 
   const previewAt = useSettled(routeOf("/campaigns/preview", { space, ...reading }));
   const preview = useLoad(async (signal) => file && previewOf(file, previewAt, signal), [file, previewAt]);
-  const { data: sheet, failure } = preview;
+  const { failure } = preview;
+  const sheet = preview.busy ? undefined : preview.data;
   const layout = sheet && layoutOf(sheet, chosen);
   const [worksheets, setWorksheets] = useState<string[]>([]);
   if (failure?.field === "worksheet" && worksheetsIn(failure).join() !== worksheets.join()) setWorksheets(worksheetsIn(failure));
@@ -91,7 +92,7 @@ export function Campaign() {
               file={file}
               onFile={(picked) => set({ file: picked, reading: asFound })}
             />
-            {file && preview.busy && !sheet && <Loading rows={2} />}
+            {file && preview.busy && <Loading rows={2} />}
             {failure &&
               (failure.status === 0 || failure.status === 401 || failure.status >= 429 ? (
                 <Failure of={preview} />

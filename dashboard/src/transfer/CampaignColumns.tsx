@@ -33,11 +33,10 @@ export function CampaignColumns({ sheet, layout, change }: { sheet: Sheet; layou
     change({ template: input.value });
   };
   const cellOf = (row: string[], reference: string) => row[findColumn(columns, reference)] ?? "";
-  const samples = rows.slice(0, previewRows).map((row, place) => ({
-    place,
-    id: cellOf(row, idColumn),
-    url: urlColumn ? cellOf(row, urlColumn) : fillTemplate(template.trim(), columns, row),
-  }));
+  const samples = rows.slice(0, previewRows).map((cells, place) => {
+    const row = cells ?? [];
+    return { place, id: cellOf(row, idColumn), url: urlColumn ? cellOf(row, urlColumn) : fillTemplate(template.trim(), columns, row) };
+  });
   return (
     <>
       <div class="columns">

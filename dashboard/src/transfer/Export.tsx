@@ -12,7 +12,7 @@ import { useSettled } from "../ui/settled";
 import { Suggesting } from "./inputs";
 import { type Query, routeOf } from "./send";
 
-export const exportOf = (space: string, format: string, filters: Query) =>
+const exportOf = (space: string, format: string, filters: Query) =>
   routeOf("/export", { space, format, bom: format === "csv", ...filters });
 
 const states = Object.entries(statuses).flatMap(([name, { label }]): [string, string][] => (name === "deleted" ? [] : [[name, label]]));
@@ -40,7 +40,7 @@ export function Export() {
     <Card title={t("Export links")} text={t("The links of this space, oldest first, without the deleted ones.")}>
       {status && status !== "all" && !known && <Notice>{t("An export cannot be limited to the status that the list showed.")}</Notice>}
       <Select label={t("Format")} hint={hint} options={{ csv: "CSV", jsonl: "JSON Lines" }} {...bind("format")} />
-      <div class="columns">
+      <div class="columns link-pairs">
         <Suggesting label={t("Tag")} placeholder={t("Any tag")} suggestions={tags} {...bind("tag")} />
         <Select label={t("Status")} options={[["", t("All, with the archived")], ...states]} {...bind("status")} />
         <Field label={t("Search")} type="search" placeholder={t("Optional")} {...bind("q")} />

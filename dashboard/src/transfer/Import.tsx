@@ -1,5 +1,4 @@
 import { useState } from "preact/hooks";
-import type { Schema } from "../api/client";
 import { type Refusal, invalid, refusalOf } from "../api/refusal";
 import { t } from "../language";
 import { useDomains } from "../links/domains";
@@ -9,7 +8,7 @@ import { Actions, Field, Form, Select } from "../ui/form";
 import { Card } from "../ui/layout";
 import { products } from "./formats";
 import { type Choices, DomainOptions, FileOptions, type Found, noFileOptions } from "./ImportOptions";
-import { ImportSummary } from "./ImportSummary";
+import { ImportSummary, type Summary } from "./ImportSummary";
 import { FileField } from "./inputs";
 import { type Mode, type Work, useRunner } from "./run";
 import { RunCard } from "./RunCard";
@@ -32,7 +31,7 @@ const noneFound: Found = { headers: [], worksheets: [] };
 export function Import() {
   const { id: space } = useHere();
   const domains = useDomains(space);
-  const runner = useRunner<Schema<"Summary">>();
+  const runner = useRunner<Summary>();
   const [form, setForm] = useState({ product: "", url: "", key: "", file: undefined as File | undefined });
   const [choices, setChoices] = useState<Choices>({ fileOptions: noFileOptions, columns: {}, domain: "", mapped: [] });
   const [found, setFound] = useState(noneFound);
@@ -45,6 +44,11 @@ export function Import() {
   const change = (changes: Partial<Choices>) => {
     setChoices({ ...choices, ...changes });
     runner.clear();
+  };
+  const choose = (chosen: File) => {
+    // The answers about one file would misread another. One of the same name has only been mended.
+    if (file && chosen.name !== file.name) change({ fileOptions: noFileOptions, columns: {} });
+    setSource({ file: chosen });
   };
 
   const workOf = (mode: Mode): Work => {
@@ -106,7 +110,7 @@ export function Import() {
                   "An export of Bitly, Dub, Shlink, YOURLS, Kutt, Sink, golink or Jaunt, any CSV, xlsx or JSON file, or a list of URLs.",
                 )}
                 file={file}
-                onFile={(chosen) => setSource({ file: chosen })}
+                onFile={choose}
               />
             )}
             <div>

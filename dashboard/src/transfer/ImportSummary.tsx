@@ -1,4 +1,3 @@
-import type { Schema } from "../api/client";
 import { plural, t } from "../language";
 import { useHere } from "../shell/space";
 import { Notice } from "../ui/layout";
@@ -7,7 +6,22 @@ import type { Mode } from "./run";
 import { type Count, Counts } from "./RunCard";
 import { plainNote } from "./wording";
 
-type Summary = Schema<"Summary">;
+export interface Summary {
+  format: string;
+  added: number;
+  existing: number;
+  changed: number;
+  refused: number;
+  missing: number;
+  different: number;
+  paused: number;
+  /** What the source's totals add. The three below count entries of its click log. */
+  visits: number;
+  clicks: number;
+  known_clicks: number;
+  unmatched_clicks: number;
+  notes: string[];
+}
 
 function countsOf(summary: Summary, mode: Mode): Count[] {
   const refused: Count = [t("Refused"), summary.refused, "danger"];
@@ -33,17 +47,19 @@ function countsOf(summary: Summary, mode: Mode): Count[] {
   ];
 }
 
+export function Imported({ refused }: { refused: number }) {
+  return refused > 0 ? (
+    <Notice tone="warning">
+      {t("The import has ended, but some rows were refused. Mend them and import again: only what is missing is added.")}
+    </Notice>
+  ) : (
+    <Notice tone="good">{t("The import is complete.")}</Notice>
+  );
+}
+
 function verdictOf({ added, visits, clicks, missing, different, refused }: Summary, mode: Mode) {
   if (mode === "check") return added + visits + clicks === 0 && <Notice>{t("There is nothing new to import.")}</Notice>;
-  if (mode === "store") {
-    return refused > 0 ? (
-      <Notice tone="warning">
-        {t("The import has ended, but some rows were refused. Mend them and import again: only what is missing is added.")}
-      </Notice>
-    ) : (
-      <Notice tone="good">{t("The import is complete.")}</Notice>
-    );
-  }
+  if (mode === "store") return <Imported refused={refused} />;
   return missing + different + refused + clicks > 0 ? (
     <Notice tone="warning">{t("This space differs from the source.")}</Notice>
   ) : (
@@ -53,7 +69,7 @@ function verdictOf({ added, visits, clicks, missing, different, refused }: Summa
 
 export function ImportSummary({ summary, mode, onStart }: { summary: Summary; mode: Mode; onStart: (mode: Mode) => void }) {
   const { at } = useHere();
-  const { added, existing, visits, clicks } = summary;
+  const { added, existing, changed, visits, clicks } = summary;
   return (
     <>
       {verdictOf(summary, mode)}
@@ -68,7 +84,9 @@ export function ImportSummary({ summary, mode, onStart }: { summary: Summary; mo
       )}
       <div class="actions">
         {mode === "verify" && <button onClick={() => onStart("check")}>{t("Check again")}</button>}
-        {(mode === "store" || (mode === "check" && existing > 0)) && <button onClick={() => onStart("verify")}>{t("Verify")}</button>}
+        {(mode === "store" || (mode === "check" && existing + changed > 0)) && (
+          <button onClick={() => onStart("verify")}>{t("Verify")}</button>
+        )}
         {mode !== "check" && (
           <a class="button primary" href={at("links")}>
             {t("Show all links")}

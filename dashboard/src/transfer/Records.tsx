@@ -4,6 +4,7 @@ import { invalid } from "../api/refusal";
 import { plural, t } from "../language";
 import { Actions, Form } from "../ui/form";
 import { Card } from "../ui/layout";
+import { Imported } from "./ImportSummary";
 import { FileField } from "./inputs";
 import { type Mode, useRunner } from "./run";
 import { Counts, RunCard } from "./RunCard";
@@ -50,6 +51,7 @@ export function Records() {
       <RunCard runner={runner} title={t("Import")} onAgain={start}>
         {({ added, present, changed, refused }, mode) => (
           <>
+            {mode === "store" && <Imported refused={refused} />}
             <Counts
               counts={[
                 [t("New records"), added, "good"],

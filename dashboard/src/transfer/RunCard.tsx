@@ -37,7 +37,7 @@ export function RunCard<Summary>({ runner: { run, stop }, title, onAgain, childr
   const heading = { check: t("Check"), store: title, verify: t("Verification") }[mode];
   return (
     <div ref={box} class="run" tabIndex={-1} role="region" aria-label={t("Result")}>
-      <Card title={heading} text={mode === "check" && t("This is what would happen. Nothing is stored yet.")}>
+      <Card title={heading} text={mode === "check" && stage === "done" && t("This is what would happen. Nothing is stored yet.")}>
         {stage === "running" ? (
           <Progress run={run} onStop={stop} />
         ) : (

@@ -12,7 +12,8 @@ function formatSize(bytes: number): string {
 
 /** The input lies unseen over the whole box, so the browser takes clicks, keys and dropped files. */
 export function FileField({ hint, file, onFile }: { hint: string; file?: File; onFile: (file: File) => void }) {
-  const { attributes, wrap } = useLabelled({ label: t("File"), name: "file", hint, bare: true });
+  // Without its name, it stops showing that a file is missing.
+  const { attributes, wrap } = useLabelled({ label: t("File"), name: file ? undefined : "file", hint, bare: true });
   const [over, setOver] = useState(false);
   const take = (input: HTMLInputElement) => {
     if (input.files?.[0]) onFile(input.files[0]);
@@ -23,7 +24,7 @@ export function FileField({ hint, file, onFile }: { hint: string; file?: File; o
     <div class={over ? "file-drop over" : "file-drop"}>
       {file ? <FileText /> : <Upload />}
       <strong role="status">{file?.name ?? t("Choose a file, or drop it here")}</strong>
-      {file && <small>{t("{size}. Choose or drop another to replace it.", { size: formatSize(file.size) })}</small>}
+      {file && <small>{t("{size}. You can choose another.", { size: formatSize(file.size) })}</small>}
       <input
         {...attributes}
         type="file"

@@ -84,5 +84,6 @@ export function useRunner<Summary>(): Runner<Summary> {
     setRun(undefined);
     throw refusal;
   };
-  return { run, running: run?.stage === "running", start, submit, stop: () => control.current?.abort(), clear: () => setRun(undefined) };
+  const clear = () => setRun((last) => (last?.stage === "running" ? last : undefined));
+  return { run, running: run?.stage === "running", start, submit, stop: () => control.current?.abort(), clear };
 }
