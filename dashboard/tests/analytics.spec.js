@@ -38,7 +38,7 @@ test.describe("with a few clicks", () => {
     await page.locator("circle[data-place=SG]").click();
     await expect(page.getByRole("group", { name: "Filters" })).toContainText("Singapore");
     await expect(card(page, "Devices").getByRole("listitem")).toHaveText([/Phone 1 100%/]);
-    expect((await downloaded(page, page.getByRole("link", { name: "Export" }))).trim().split("\n")).toHaveLength(2);
+    expect((await downloaded(page, page.getByRole("link", { name: "Export these clicks" }))).trim().split("\n")).toHaveLength(2);
     await page.keyboard.press("Escape");
     await expect(figure(page, "Clicks")).toHaveText("5");
 

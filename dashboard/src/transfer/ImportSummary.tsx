@@ -58,7 +58,7 @@ export function Imported({ refused }: { refused: number }) {
 }
 
 function verdictOf({ added, visits, clicks, missing, different, refused }: Summary, mode: Mode) {
-  if (mode === "check") return added + visits + clicks === 0 && <Notice>{t("There is nothing new to import.")}</Notice>;
+  if (mode === "check") return added + visits + clicks + refused === 0 && <Notice>{t("There is nothing new to import.")}</Notice>;
   if (mode === "store") return <Imported refused={refused} />;
   return missing + different + refused + clicks > 0 ? (
     <Notice tone="warning">{t("This space differs from the source.")}</Notice>
@@ -70,6 +70,7 @@ function verdictOf({ added, visits, clicks, missing, different, refused }: Summa
 export function ImportSummary({ summary, mode, onStart }: { summary: Summary; mode: Mode; onStart: (mode: Mode) => void }) {
   const { at } = useHere();
   const { added, existing, changed, visits, clicks } = summary;
+  const isNews = added + visits + clicks > 0;
   return (
     <>
       {verdictOf(summary, mode)}
@@ -83,7 +84,7 @@ export function ImportSummary({ summary, mode, onStart }: { summary: Summary; mo
         </Notice>
       )}
       <div class="actions">
-        {mode === "verify" && <button onClick={() => onStart("check")}>{t("Check again")}</button>}
+        {(mode === "verify" || (mode === "check" && !isNews)) && <button onClick={() => onStart("check")}>{t("Check again")}</button>}
         {(mode === "store" || (mode === "check" && existing + changed > 0)) && (
           <button onClick={() => onStart("verify")}>{t("Verify")}</button>
         )}
@@ -92,7 +93,7 @@ export function ImportSummary({ summary, mode, onStart }: { summary: Summary; mo
             {t("Show all links")}
           </a>
         )}
-        {mode === "check" && added + visits + clicks > 0 && (
+        {mode === "check" && isNews && (
           <button class="primary" onClick={() => onStart("store")}>
             {added > 0 ? plural(added, "Import {count} link", "Import {count} links") : t("Import the clicks")}
           </button>
