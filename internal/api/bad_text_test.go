@@ -55,8 +55,8 @@ func TestBadTextInAnyInputIsNeverTheServersFault(t *testing.T) {
 			for _, text := range badTexts {
 				for _, request := range spoiled(op, doc.fieldsOf(op), text) {
 					answer := s.Call(t, request[0], request[1])
-					// A look-up may just find nothing.
-					stored := answer.Status/100 == 2 && op.method != "GET" && !strings.HasPrefix(op.path, "/bulk/")
+					// A look-up may just find nothing, and the rows of a file are refused one by one.
+					stored := answer.Status/100 == 2 && op.method != "GET" && !op.takesFile() && !strings.HasPrefix(op.path, "/bulk/")
 					if answer.Status >= 500 || stored || len(answer.Body) > 2000 {
 						t.Errorf("with %.100s, %v", request[1], answer)
 					}

@@ -92,6 +92,11 @@ func readDocument(t *testing.T, s *apitest.Server) *document {
 			}
 		}
 	}
+	// The server is its own Shlink, so that no example calls out.
+	live := doc.Paths["/imports/live"]["post"].RequestBody.Content
+	own := live["application/json"]
+	own.Example = []byte(strings.NewReplacer("https://s.example", s.URL, "its-api-key", s.Key).Replace(string(own.Example)))
+	live["application/json"] = own
 	// The other examples need the account and the space.
 	for _, id := range []string{"deleteSpace", "deleteAccount"} {
 		at := slices.IndexFunc(doc.operations, func(op *operation) bool { return op.OperationID == id })

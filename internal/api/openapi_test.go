@@ -42,10 +42,6 @@ func TestOpenAPI(t *testing.T) {
 				if body != "" && !op.takesFile() {
 					doc.conforms(t, op, "requestBody", "application/json", body)
 				}
-				if op.OperationID == "pullLinks" {
-					// The server is its own Shlink.
-					body = strings.NewReplacer("https://s.example", s.URL, "its-api-key", s.Key).Replace(body)
-				}
 				answer := s.Call(t, route, body)
 				if answer.Status/100 != 2 || strings.Contains(answer.Body, `{"error":`) && op.takesFile() {
 					t.Errorf("%v", answer)

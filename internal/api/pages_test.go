@@ -21,12 +21,13 @@ func TestEveryListPages(t *testing.T) {
 			s.Call(t, "POST /accounts/10000/identities", apitest.JSON(`{"provider": %s, "subject": %s}`, lookAlikes[i%3], lookAlikes[7-i]+`\u0000`)).Has(t, 201)
 			s.SetMember(t, team, apitest.Made[apitest.Account](t, s, "/accounts", `{}`).ID, []string{"owner", "viewer"}[i%2])
 			s.SetMember(t, ada.Register(t, `{"handle": "h%d", "type": "t%d"}`, i, i%2), 10000, "viewer")
-			ada.MakeKey(t, `{"space": "team"}`)
+			shared := ada.MakeKey(t, `{"space": "team"}`)
 			ada.Call(t, "POST /invitations", `{"space": "team"}`).Has(t, 201)
 			s.Visit(t, "/"+s.Create(t, `{"url": %s, "tags": [%s]}`, site, name).Code)
 			s.Call(t, "POST /domains", fmt.Sprintf(`{"host": "h%d.example"}`, i)).Has(t, 201)
 			s.Call(t, "POST /blocklist", fmt.Sprintf(`{"host": "bad%d.example"}`, i)).Has(t, 201)
 			s.Call(t, "POST /review/verdicts", fmt.Sprintf(`{"verdict": "warn", "link": %d}`, i+1)).Has(t, 201)
+			s.Call(t, "POST /yourls-tokens", fmt.Sprintf(`{"token": "012345678%d", "key": %d}`, i, shared.ID)).Has(t, 201)
 			s.Visit(t, "/missing-"+name).Has(t, 404)
 		}
 		for range 3 {
@@ -54,7 +55,7 @@ func TestEveryListPages(t *testing.T) {
 			{s, "/accounts?", 8}, {s, "/accounts?username=ada&", 1}, {s, "/accounts/10000/identities?", 6}, {s, "/links?", 6},
 			{s, "/keys?", 9}, {ada.Server, "/keys?", 7}, {s, "/keys?space=team&", 6}, {s, team.Path() + "/members?", 7},
 			{s, "/spaces?", 8}, {s, "/spaces?type=t1&", 3}, {s, "/spaces?username=ada&type=t0&", 3}, {s, "/spaces?handle=team&", 1},
-			{s, "/invitations?", 6}, {ada.Server, "/invitations?space=team&", 6},
+			{s, "/yourls-tokens?", 6}, {s, "/invitations?", 6}, {ada.Server, "/invitations?space=team&", 6},
 			{ada.Server, "/spaces?", 7}, {ada.Server, "/spaces?account=10000&", 6},
 		} {
 			paged[doc.find("GET "+c.list)] = true

@@ -58,6 +58,7 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 	}
 	runJob(t, owner.Server, `{"space": "victim", "filter": {"q": "secret-link"}, "delete": true, "dry_run": true}`)
 	v.ids = strings.NewReplacer(
+		"$SERVER", s.URL, "$ADMIN_SECRET", s.Key,
 		"$SPACE", fmt.Sprint(home.ID), "$OWNER", fmt.Sprint(owner.ID), "$COLLEAGUE", fmt.Sprint(colleague.ID),
 		"$STRANGER", fmt.Sprint(stranger.ID), "$VISITOR", fmt.Sprint(visitor.ID),
 		"$KEY", fmt.Sprint(owner.MakeKey(t, `{"space": "victim", "name": "secret-key"}`).ID),

@@ -87,7 +87,9 @@ func describeOperation(op *huma.Operation, server string, objects map[string]*hu
 		row.Where, row.Required, row.Text = p.In, p.Required, cmp.Or(p.Description, row.Text)
 		described.Inputs = append(described.Inputs, row)
 	}
-	if op.RequestBody != nil {
+	if op.RequestBody != nil && op.RequestBody.Content[fileType] != nil {
+		described.Example += " \\\n  --data-binary @FILE"
+	} else if op.RequestBody != nil {
 		body := op.RequestBody.Content["application/json"]
 		described.Inputs = append(fieldRows(objects[path.Base(body.Schema.Ref)], "body"), described.Inputs...)
 		described.Example += fmt.Sprintf(" \\\n  --json '%s'", body.Example)

@@ -75,7 +75,6 @@ func (a *API) routeTransfer() {
 	a.listed[len(a.listed)-1].RequestBody.Content = map[string]*huma.MediaType{"application/json": {
 		Schema: schemaOf[LiveSource](schemas), Example: stdjson.RawMessage(`{"product": "shlink", "url": "https://s.example", "key": "its-api-key"}`),
 	}}
-	schemaOf[transfer.Summary](schemas)
 	routeStream(a, operation{
 		route: "GET /export", id: "exportLinks", tag: tag, summary: "Export links as CSV or JSON Lines",
 		description: "The oldest come first. JSON Lines keep every field, and for an owner the hashes of passwords.",

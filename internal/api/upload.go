@@ -9,7 +9,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const linesType = "application/jsonl"
+const (
+	linesType = "application/jsonl"
+	fileType  = "application/octet-stream"
+)
 
 // routeUpload adds an operation whose body is a file of any size. It is left unread in the call's upload.
 func routeUpload[P any](a *API, op operation, contentTypes []string, handle func(*call, *P) (stream, error)) {
@@ -20,7 +23,7 @@ func routeUpload[P any](a *API, op operation, contentTypes []string, handle func
 // takeUpload gives such a body to the operation that was added last.
 func (a *API) takeUpload(op operation) {
 	a.listed[len(a.listed)-1].RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{
-		"application/octet-stream": {Schema: &huma.Schema{Type: "string", Format: "binary"}, Example: op.example},
+		fileType: {Schema: &huma.Schema{Type: "string", Format: "binary"}, Example: op.example},
 	}}
 	a.uploads = append(a.uploads, strings.Replace(op.route, " ", " "+Prefix, 1))
 }

@@ -47,7 +47,12 @@ type Turn struct {
 func (f *Folder) Begin(account int64) (*Turn, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.turns == maxUploads || f.working[account] == maxUploads/2 {
+	// A caller may have had its last answer a moment before that turn ends.
+	for patience := time.Now().Add(time.Second); f.isFull(account) && time.Now().Before(patience); f.mu.Lock() {
+		f.mu.Unlock()
+		time.Sleep(20 * time.Millisecond)
+	}
+	if f.isFull(account) {
 		return nil, fault.Later("too_many_imports", fmt.Sprintf("the server runs %d imports at once, and %d for one account; wait for one to end",
 			maxUploads, maxUploads/2), time.Now().Add(5*time.Second))
 	}
@@ -63,17 +68,24 @@ func (f *Folder) Begin(account int64) (*Turn, error) {
 	return &Turn{Path: path, folder: f, account: account}, nil
 }
 
+func (f *Folder) isFull(account int64) bool {
+	return f.turns == maxUploads || f.working[account] == maxUploads/2
+}
+
 func (t *Turn) End() {
+	t.folder.release(t.account)
 	for _, file := range t.files {
 		file.Close()
 	}
 	_ = os.RemoveAll(t.Path) // The next start removes what stays.
-	f := t.folder
+}
+
+func (f *Folder) release(account int64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.turns--
-	if f.working[t.account]--; f.working[t.account] == 0 {
-		delete(f.working, t.account)
+	if f.working[account]--; f.working[account] == 0 {
+		delete(f.working, account)
 	}
 }
 

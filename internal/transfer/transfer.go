@@ -46,24 +46,23 @@ type Request struct {
 	DryRun, Verify bool
 }
 
-// Summary counts each link once: as added, existing, changed or refused, or when verifying as existing, missing,
-// different or refused.
+// Summary is described with client.ImportSummary.
 type Summary struct {
-	Format    string `json:"format" doc:"What the source was recognised as."`
+	Format    string `json:"format"`
 	Added     int64  `json:"added"`
-	Existing  int64  `json:"existing" doc:"Links that were there already."`
-	Changed   int64  `json:"changed" doc:"Links that were there, and lead elsewhere than at the source. They are left as they are."`
-	Refused   int64  `json:"refused" doc:"Rows that could not be read or stored."`
-	Missing   int64  `json:"missing" doc:"Found by verifying."`
-	Different int64  `json:"different" doc:"Found by verifying: links with another destination or count."`
-	Paused    int64  `json:"paused" doc:"The added links that were protected or banned at the source."`
-	Visits    int64  `json:"visits" doc:"What the source's totals, of people and bots, add to the links' counters."`
+	Existing  int64  `json:"existing"`
+	Changed   int64  `json:"changed"`
+	Refused   int64  `json:"refused"`
+	Missing   int64  `json:"missing"`
+	Different int64  `json:"different"`
+	Paused    int64  `json:"paused"`
+	Visits    int64  `json:"visits"`
 
-	Clicks          int64 `json:"clicks" doc:"Entries of the click log that were added or, when verifying, are missing."`
-	KnownClicks     int64 `json:"known_clicks" doc:"Entries of the click log that were there already."`
-	UnmatchedClicks int64 `json:"unmatched_clicks" doc:"Entries of the click log for codes that did not come in."`
+	Clicks          int64 `json:"clicks"`
+	KnownClicks     int64 `json:"known_clicks"`
+	UnmatchedClicks int64 `json:"unmatched_clicks"`
 
-	Notes []string `json:"notes" nullable:"false" doc:"What holds for many rows, such as a domain that was added."`
+	Notes []string `json:"notes"`
 }
 
 const dumpFormat = "yourls-sql"
