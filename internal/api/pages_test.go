@@ -27,7 +27,7 @@ func TestEveryListPages(t *testing.T) {
 			s.Call(t, "POST /domains", fmt.Sprintf(`{"host": "h%d.example"}`, i)).Has(t, 201)
 			s.Call(t, "POST /blocklist", fmt.Sprintf(`{"host": "bad%d.example"}`, i)).Has(t, 201)
 			s.Call(t, "POST /review/verdicts", fmt.Sprintf(`{"verdict": "warn", "link": %d}`, i+1)).Has(t, 201)
-			s.Call(t, "POST /yourls-tokens", fmt.Sprintf(`{"token": "012345678%d", "key": %d}`, i, shared.ID)).Has(t, 201)
+			s.Call(t, "POST /yourls-tokens", fmt.Sprintf(`{"token": "012345678%d", "key_id": %d}`, i, shared.ID)).Has(t, 201)
 			s.Visit(t, "/missing-"+name).Has(t, 404)
 		}
 		for range 3 {
