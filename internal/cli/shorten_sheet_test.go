@@ -107,7 +107,7 @@ func TestSheetRefusals(t *testing.T) {
 	sh, _ := start(t)
 	sh = sh.reading("id,url,link\n1,https://example.com/,https://example.org/\n")
 	for cause, args := range map[string][]string{
-		`no column "nmae"; line 1 has "id", "url"`: {"--template", "https://example.com/{nmae}"},
+		`no column "town"; line 1 has "id", "url"`: {"--template", "https://example.com/{town}"},
 		"pair of braces":               {"--template", "https://example.com/{id"},
 		`may be in "url" or in "link"`: {},
 		"not both":                     {"--template", "https://example.com/", "--url-column", "url"},

@@ -78,20 +78,26 @@ func (h *homes) of(ctx context.Context, written string) (home, error) {
 	if found, known := h.settled[written]; known {
 		return found, nil
 	}
+	found := h.find(ctx, written)
+	if !fault.Settled(found.refusal) {
+		return home{}, found.refusal
+	}
+	return found, nil
+}
+
+func (h *homes) find(ctx context.Context, written string) home {
 	host, err := domain.NormalHost(written)
 	if err != nil {
-		return home{refusal: err}, nil
+		return home{refusal: err}
 	}
 	found, known := h.settled[host]
 	if !known {
-		if found = h.settle(ctx, host); !fault.Settled(found.refusal) {
-			return home{}, found.refusal
-		}
+		found = h.settle(ctx, host)
 	}
 	if len(h.settled) < maxHosts {
 		h.settled[written], h.settled[host] = found, found
 	}
-	return found, nil
+	return found
 }
 
 func (h *homes) settle(ctx context.Context, host string) home {

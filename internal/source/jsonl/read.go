@@ -90,7 +90,7 @@ func (r *reader) Read(ctx context.Context, each func(source.Item) error) error {
 			}
 		}
 		at, _ := file.Seek(0, io.SeekCurrent) // A section's position is always known.
-		if r.read.Store(at); err != nil {
+		if r.read.Store(at); errors.Is(err, io.EOF) {
 			return nil
 		}
 	}

@@ -29,10 +29,10 @@ type Server struct {
 	key       optional.Value[string]
 }
 
-// Run runs the test with a new server on each engine.
+// Run runs the test with a new server on each engine that is asked for.
 func Run(t *testing.T, test func(t *testing.T, s *Server), adjust ...func(*config.Settings)) {
 	t.Helper()
-	servers.Each(t, func(t *testing.T, database string) { test(t, Start(t, database, adjust...)) })
+	servers.EachIfAsked(t, func(t *testing.T, database string) { test(t, Start(t, database, adjust...)) })
 }
 
 // Start runs a server on the database at a URL, or without one on SQLite, until the test ends.

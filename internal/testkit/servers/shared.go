@@ -33,6 +33,17 @@ func Each(t *testing.T, test func(t *testing.T, database string)) {
 	each(t, Engines, func(t *testing.T, engine Engine) { test(t, newDatabase(t, engine)) })
 }
 
+// EachIfAsked is Each for the many tests of behaviour above the store. Unless a variable asks for more, they run on
+// SQLite alone, which keeps a plain run short.
+func EachIfAsked(t *testing.T, test func(t *testing.T, database string)) {
+	t.Helper()
+	engines := Engines
+	if os.Getenv("JAUNT_TEST_ALL")+os.Getenv("JAUNT_TEST_ENGINES") == "" {
+		engines = Engines[:1]
+	}
+	each(t, engines, func(t *testing.T, engine Engine) { test(t, newDatabase(t, engine)) })
+}
+
 // EachShared is like Each, for the engines that several nodes can share.
 func EachShared(t *testing.T, test func(t *testing.T, database string)) {
 	t.Helper()
