@@ -24,7 +24,6 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 	own.Handle("GET "+referencePath, operations.Reference())
 	own.HandleFunc("GET /api/segment/get/{name}", operations.Leaf)
 	own.Handle(api.SharedPrefix+"/", operations.Shared())
-	s.mountShlink(own)
 	own.Handle("GET /-/healthy", plainText("ok\n"))
 	own.HandleFunc("GET /-/ready", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
@@ -59,12 +58,13 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 		}
 	})
 
-	belowBase := http.StripPrefix(strings.TrimSuffix("/"+s.domains.Default().Prefix, "/"), own)
+	routed := s.pullMark().Refuse(s.shlinkBefore(own))
+	belowBase := http.StripPrefix(strings.TrimSuffix("/"+s.domains.Default().Prefix, "/"), routed)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Codes go first, since the mux would clean their paths.
 		switch {
 		case code.Reserved([]byte(strings.TrimPrefix(r.URL.Path, "/"))):
-			own.ServeHTTP(w, r)
+			routed.ServeHTTP(w, r)
 		case visitors.Wants([]byte("/" + strings.TrimPrefix(r.URL.EscapedPath(), "/"))):
 			visitors.ServeHTTP(w, r)
 		default:

@@ -15,8 +15,10 @@ func (s *Server) openSpool(context.Context) (err error) {
 	return err
 }
 
+func (s *Server) pullMark() pull.Mark { return pull.MarkOf(s.secrets.Installation()) }
+
 func (s *Server) buildTransfer(context.Context) error {
-	public, near := pull.NewClient(false), pull.NewClient(true)
+	public, near := s.pullMark().On(pull.NewClient(false)), s.pullMark().On(pull.NewClient(true))
 	s.services.Transfer = &transfer.Service{
 		Links: s.services.Links, Domains: s.services.Domains, Stats: s.services.Stats, Spool: s.services.Spool, NewLedger: store.NewLedger,
 		MemoryBytes: s.settings.MemoryBytes,

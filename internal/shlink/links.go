@@ -10,6 +10,7 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/shlinkrule"
+	"github.com/jaunt/jaunt/internal/source/jsonl"
 	"github.com/jaunt/jaunt/internal/text"
 )
 
@@ -89,6 +90,7 @@ func (in *input) criteria() link.Criteria {
 func (c *call) listLinks() error {
 	in := c.query
 	criteria, p, term, host := in.criteria(), in.paging(10, maxStreamed), in.trimmed("searchTerm"), in.text("domain")
+	exported := in.flag(jsonl.Parameter).Value
 	if err := in.err(); err != nil {
 		return err
 	}
@@ -112,8 +114,11 @@ func (c *call) listLinks() error {
 		return err
 	}
 	return sendPage(c, "shortUrls", p, total, batches, func(v *link.View) shortURL {
-		v.Details.Tags = slices.Sorted(slices.Values(v.Details.Tags))
-		return shortURLOf(v)
+		shown := shortURLOf(v)
+		if shown.Tags = slices.Sorted(slices.Values(shown.Tags)); exported {
+			shown.Export = new(jsonl.LineOf(v, false))
+		}
+		return shown
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/source/jsonl"
 )
 
 type summary struct {
@@ -30,6 +31,8 @@ type shortURL struct {
 	ForwardQuery     bool     `json:"forwardQuery"`
 	VisitsSummary    summary  `json:"visitsSummary"`
 	HasRedirectRules bool     `json:"hasRedirectRules"`
+	// Export is for another Jaunt that asks for it.
+	Export *jsonl.Line `json:"jaunt,omitzero"`
 }
 
 type meta struct {

@@ -36,8 +36,12 @@ const (
 	maxRequestID = 200
 )
 
-// Paths are the patterns to serve. The three versions are alike.
-var Paths = []string{"/rest/health", "/rest/v1", "/rest/v1/", "/rest/v2", "/rest/v2/", "/rest/v3", "/rest/v3/"}
+// Serves reports whether the path is of this API. The three versions are alike.
+func Serves(path string) bool {
+	rest, below := strings.CutPrefix(path, "/rest/")
+	version, _, _ := strings.Cut(rest, "/")
+	return below && (rest == "health" || version == "v1" || version == "v2" || version == "v3")
+}
 
 type Handler struct {
 	Links   *link.Service

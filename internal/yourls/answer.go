@@ -27,7 +27,8 @@ type answer struct {
 // field is a text, a number or an object. Its name is never a user's.
 type field struct {
 	name, value string
-	isNumber    bool
+	// isJSON is for a number, or another value that needs no quotes.
+	isJSON bool
 	// members passes an object's fields to add. It may read them as it goes, so that a long list is never in memory.
 	members func(add func(field)) error
 }
@@ -36,7 +37,7 @@ func fields(all ...field) []field  { return all }
 func str(name, value string) field { return field{name: name, value: value} }
 
 func number(name string, value int64) field {
-	return field{name: name, value: strconv.FormatInt(value, 10), isNumber: true}
+	return field{name: name, value: strconv.FormatInt(value, 10), isJSON: true}
 }
 
 func object(name string, members ...field) field {
@@ -146,7 +147,7 @@ func (e *encoder) json(f field) {
 			separator = ","
 		})
 		e.put("}")
-	case f.isNumber:
+	case f.isJSON:
 		e.put(f.value)
 	default:
 		// This escapes what would end a script or a line of one, and cannot fail for a string.

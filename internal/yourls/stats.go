@@ -8,8 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/source/jsonl"
 	"github.com/jaunt/jaunt/internal/text"
 )
 
@@ -22,9 +26,20 @@ func statsAnswer(members ...field) answer {
 	return answer{status: http.StatusOK, simple: statsHint, fields: append(members, str("statusCode", "200"), str("message", "success"))}
 }
 
-func counted(name string, v *link.View) field {
-	return object(name, str("shorturl", v.ShortURL), str("url", v.URL), str("title", v.Title),
+func counted(v *link.View) []field {
+	return fields(str("shorturl", v.ShortURL), str("url", v.URL), str("title", v.Title),
 		str("timestamp", date(v.CreatedAt)), str("ip", ""), number("clicks", v.Clicks))
+}
+
+// listed attaches the link's export for another Jaunt that asks for it.
+func (c *call) listed(rank int, v *link.View) (_ field, err error) {
+	members := counted(v)
+	if c.params[jsonl.Parameter] == "1" {
+		var line []byte
+		line, err = json.Marshal(jsonl.LineOf(v, false), jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true))
+		members = append(members, field{name: "jaunt", value: string(line), isJSON: true})
+	}
+	return object("link_"+strconv.Itoa(rank), members...), err
 }
 
 func totals(name string, tally link.Tally) field {
@@ -38,7 +53,7 @@ func linkStats(c *call) answer {
 	} else if err != nil {
 		return c.refusal(err)
 	}
-	return statsAnswer(counted("link", &v))
+	return statsAnswer(object("link", counted(&v)...))
 }
 
 func totalStats(c *call) answer {
@@ -77,7 +92,11 @@ func stats(c *call) answer {
 		for rank, more := 0, true; more && err == nil; batch, err, more = next() {
 			for i := range batch {
 				rank++
-				add(counted("link_"+strconv.Itoa(rank), &batch[i]))
+				member, err := c.listed(rank, &batch[i])
+				if err != nil {
+					return err
+				}
+				add(member)
 			}
 		}
 		return err

@@ -143,6 +143,8 @@ func (c *caller) once(ctx context.Context, timeout time.Duration, target string,
 
 func (c *caller) judge(a answer, asked *url.URL) error {
 	switch {
+	case a.isOwn():
+		return fault.Field("url", "the source's address leads to this Jaunt itself; give one at which the old "+c.name+" still answers")
 	case a.status == http.StatusUnauthorized, a.status == http.StatusForbidden:
 		if c.key == "" {
 			return fault.Field("key", c.name+" needs a key; the command reads it from JAUNT_SOURCE_KEY")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/source"
+	"github.com/jaunt/jaunt/internal/source/jsonl"
 )
 
 const (
@@ -32,6 +33,8 @@ type entry struct {
 	rank string
 	// mayHaveRules is for Shlink.
 	mayHaveRules bool
+	// exported says that the source is a Jaunt, which gave the whole link.
+	exported bool
 }
 
 type identity [16]byte
@@ -45,6 +48,14 @@ func newEntry(row []byte, l *source.Link, refusal error, rank string) entry {
 	}
 	sum := sha256.Sum256(row)
 	return entry{Item: source.Item{Link: l, Refusal: refusal}, identity: identity(sum[:]), rank: rank}
+}
+
+// exportedEntry reads what a Jaunt attaches to a row. Its lists keep their order, so no two links need share a rank.
+func exportedEntry(line []byte) entry {
+	l, refusal := jsonl.Parse(line)
+	e := newEntry(line, l, refusal, "")
+	e.rank, e.exported = string(e.identity[:]), true
+	return e
 }
 
 // recent is a set that forgets its older half when it is full.

@@ -13,6 +13,7 @@ import (
 	"github.com/jaunt/jaunt/internal/rule"
 	"github.com/jaunt/jaunt/internal/shlinkrule"
 	"github.com/jaunt/jaunt/internal/source"
+	"github.com/jaunt/jaunt/internal/source/jsonl"
 )
 
 // shlink lists links by their codes. Unlike their dates, those are hardly ever equal.
@@ -84,7 +85,7 @@ func (s *shlink) list(ctx context.Context, offset, limit int) (listing, error) {
 	if size == 0 {
 		size = sizeFor(offset, limit)
 	}
-	page, err := s.page(ctx, "/short-urls", url.Values{"orderBy": {"shortCode"}}, offset/size+1, size)
+	page, err := s.page(ctx, "/short-urls", url.Values{"orderBy": {"shortCode"}, jsonl.Parameter: {"1"}}, offset/size+1, size)
 	if err != nil {
 		return listing{}, err
 	}
@@ -135,10 +136,14 @@ type shlinkLink struct {
 		IOS     string `json:"ios"`
 		Desktop string `json:"desktop"`
 	} `json:"deviceLongUrls"`
+	Export json.RawMessage `json:"jaunt"`
 }
 
 func shlinkEntry(row []byte) entry {
 	in, err := decodeRow[shlinkLink](row)
+	if in.Export != nil {
+		return exportedEntry(in.Export)
+	}
 	c := checker{err}
 	l := &source.Link{
 		Address: source.Address{Host: in.Domain, Code: in.ShortCode}, CreatedAt: c.time("dateCreated", in.DateCreated), Counted: true,
@@ -199,7 +204,7 @@ func (s *shlink) give(ctx context.Context, e entry, each func(source.Item) error
 			return err
 		}
 	}
-	return s.giveWithVisits(ctx, e.Link, each)
+	return s.giveWithVisits(ctx, e, each)
 }
 
 func (s *shlink) fetchRules(ctx context.Context, l *source.Link) error {

@@ -26,7 +26,8 @@ type shlinkVisit struct {
 }
 
 // giveWithVisits gives the link, and then its visits in the order in which Shlink stored them.
-func (s *shlink) giveWithVisits(ctx context.Context, l *source.Link, each func(source.Item) error) error {
+func (s *shlink) giveWithVisits(ctx context.Context, e entry, each func(source.Item) error) error {
+	l := e.Link
 	v := visitReader{shlink: s, address: l.Address, each: each}
 	v.path, v.query = about(l, "visits")
 	var newest *shlinkPage
@@ -41,7 +42,7 @@ func (s *shlink) giveWithVisits(ctx context.Context, l *source.Link, each func(s
 			l.Visits = max(l.Visits, int64(newest.total()))
 		}
 	}
-	if l.MaxClicks.Given {
+	if l.MaxClicks.Given && !e.exported {
 		l.ClicksSpent = min(l.Visits, l.MaxClicks.Value)
 	}
 	if err := each(source.Item{Link: l}); err != nil || newest == nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/source"
+	"github.com/jaunt/jaunt/internal/source/jsonl"
 )
 
 // yourls lists links newest first. Its other orders go by clicks, which change during a pull.
@@ -33,6 +34,7 @@ func (y *yourls) list(ctx context.Context, offset, limit int) (listing, error) {
 	// In a form, the key stays out of the source's access log.
 	form := url.Values{
 		"action": {"stats"}, "filter": {"last"}, "format": {"json"}, "start": {strconv.Itoa(offset)}, "limit": {strconv.Itoa(limit)},
+		jsonl.Parameter: {"1"},
 	}
 	if y.key != "" {
 		form.Set("signature", y.key)
@@ -64,15 +66,19 @@ func (y *yourls) list(ctx context.Context, offset, limit int) (listing, error) {
 }
 
 type yourlsLink struct {
-	ShortURL  string `json:"shorturl"`
-	URL       string `json:"url"`
-	Title     string `json:"title"`
-	Timestamp string `json:"timestamp"`
-	Clicks    count  `json:"clicks"`
+	ShortURL  string          `json:"shorturl"`
+	URL       string          `json:"url"`
+	Title     string          `json:"title"`
+	Timestamp string          `json:"timestamp"`
+	Clicks    count           `json:"clicks"`
+	Export    json.RawMessage `json:"jaunt"`
 }
 
 func (y *yourls) entry(row []byte) entry {
 	in, err := decodeRow[yourlsLink](row)
+	if in.Export != nil {
+		return exportedEntry(in.Export)
+	}
 	c := checker{err}
 	l := &source.Link{
 		Address:   source.Address{Code: y.keyword(in.ShortURL)},
