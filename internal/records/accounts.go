@@ -41,11 +41,17 @@ func (l *accountLine) usernameKey() name.Key { return name.Usernames.Key("", l.U
 func (l *accountLine) heldEmail() string     { return "email " + l.Email }
 func (l *accountLine) related() []string     { return []string{heldName(l.usernameKey()), l.heldEmail()} }
 
+// isBare reports a line with nothing that tells its account from a stranger's with the same ID.
+func (l *accountLine) isBare() bool { return l.Username == "" && l.CreatedAt.IsZero() }
+
 func (l *accountLine) want(p Prefetch) {
 	p.WantAccount(l.ID)
 	p.WantBindingOf(name.Usernames.ID, l.ID)
 	if l.Username != "" {
 		p.WantBinding(l.usernameKey())
+	}
+	if l.isBare() {
+		p.WantBareImport(l.ID)
 	}
 	if l.Email != "" {
 		p.WantSignIn(l.ID, l.Email)
@@ -74,6 +80,9 @@ func (l *accountLine) place(b *batch) (v verdict, err error) {
 	if l.Username != "" {
 		b.hold(heldName(l.usernameKey()))
 	}
+	if l.isBare() {
+		b.PutBareImport(l.ID)
+	}
 	if l.Email != "" {
 		b.hold(l.heldEmail())
 		b.PutEmail(l.Email, l.ID)
@@ -86,8 +95,10 @@ func (l *accountLine) place(b *batch) (v verdict, err error) {
 }
 
 func (l *accountLine) compare(b *batch, stored *account.Account) (v verdict, err error) {
-	sameName := name.Usernames.Key("", stored.Username) == l.usernameKey()
-	same := isSame(l.CreatedAt, stored.CreatedAt, sameName && (l.Username != "" || l.Role == stored.Role))
+	same := isSame(l.CreatedAt, stored.CreatedAt, name.Usernames.Key("", stored.Username) == l.usernameKey())
+	if l.isBare() {
+		same = b.IsBareImport(l.ID)
+	}
 	if l.ID == account.FirstID {
 		// Every installation has its first administrator under this ID.
 		same = l.Role == account.Administrator

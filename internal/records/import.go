@@ -32,6 +32,8 @@ type Import struct {
 	read    atomic.Int64
 	ledger  spool.Ledger
 	survey  survey
+	// unheard says that a sequence has moved, and that other nodes may not know it yet.
+	unheard bool
 }
 
 // Receive takes the file. The caller must Close the import.
@@ -100,6 +102,9 @@ func (i *Import) Run(ctx context.Context, report func(spool.Row) error) (Summary
 	})
 	if err == nil && len(entries) > 0 {
 		err = i.store(ctx, entries, report)
+	}
+	if err == nil {
+		err = i.awaitHearing(ctx)
 	}
 	return i.Summary, err
 }

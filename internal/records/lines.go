@@ -64,10 +64,10 @@ func parse(line []byte, caller access.Caller) (r record, err error) {
 		Kind string         `json:"kind"`
 		ID   jsontext.Value `json:"id"`
 	}
-	if err := json.Unmarshal(line, &head); err != nil {
+	// Others must not be tied to whoever has the ID here, so even a broken line is read as far as it goes.
+	if err := json.Unmarshal(line, &head, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil && head.Kind == "" {
 		return nil, explain(err)
 	}
-	// Others must not be tied to whoever has the ID here, even if the line breaks off before its own.
 	var id int64
 	_ = json.Unmarshal(head.ID, &id, json.StringifyNumbers(head.ID.Kind() == '"'))
 	switch head.Kind {

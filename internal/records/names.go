@@ -59,9 +59,16 @@ func (l *nameLine) clean(caller access.Caller) error {
 	if l.ID == nil {
 		return fault.Field("id", "id is required")
 	}
-	n := name.Namespace{Name: l.Namespace, Folding: name.Exact}
-	return cmp.Or(n.CheckImported("namespace", caller), n.CheckClaim(l.Type, l.Name, *l.ID),
+	return cmp.Or(l.checkNamespace(caller), l.namespace().CheckClaim(l.Type, l.Name, *l.ID),
 		cleanTime("created_at", &l.CreatedAt), cleanTime("released_at", &l.ReleasedAt))
+}
+
+func (l *nameLine) namespace() *name.Namespace {
+	return &name.Namespace{Name: l.Namespace, Folding: name.Exact}
+}
+
+func (l *nameLine) checkNamespace(caller access.Caller) error {
+	return l.namespace().CheckImported("namespace", caller)
 }
 
 func (l *nameLine) subject() string {

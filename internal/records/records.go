@@ -51,6 +51,7 @@ type Prefetch interface {
 	account.Prefetch
 	space.Prefetch
 	WantAccount(id int64)
+	WantBareImport(accountID int64)
 	WantSignIn(accountID int64, email string)
 }
 
@@ -63,6 +64,9 @@ type Tx interface {
 	PutCredentials(signin.Credentials)
 	EmailHolder(email string) int64
 	PutEmail(email string, accountID int64)
+	// IsBareImport reports an account that came from a line without a username or a time of making.
+	IsBareImport(accountID int64) bool
+	PutBareImport(accountID int64)
 }
 
 // Summary counts the lines of a file. In a dry run it says what would happen.

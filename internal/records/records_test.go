@@ -9,6 +9,7 @@ import (
 
 	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
+	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
 func connect(t *testing.T, s *apitest.Server) *client.Client {
@@ -156,4 +157,51 @@ func TestLeasedIDsAreNotGiven(t *testing.T) {
 	if ids = append(ids, s.NewUser(t, "restarted").ID); !slices.Equal(ids, []int64{10021, 10022}) {
 		t.Errorf("the next accounts have the IDs %d", ids)
 	}
+}
+
+func TestAStrangersAccountGainsNoIdentity(t *testing.T) {
+	t.Parallel()
+	apitest.Run(t, func(t *testing.T, s *apitest.Server) {
+		s.Call(t, "POST /accounts", `{"role": "visitor"}`).Shows(t, 201, `"id":10001`)
+		const identity = "\n" + `{"kind": "identity", "account": 10001, "provider": "p", "subject": "s"}`
+		load(t, s, `{"kind": "account", "id": 10001}`+identity, "1:id_taken 2:account_refused 0 0 0 2")
+		for _, broken := range []string{`"username": "Jos` + "\xe9" + `", "id": 10001}`, `"id": 10001, "username": "a"b"}`} {
+			load(t, s, `{"kind": "account", `+broken+identity, "1:unreadable_json 2:account_refused 0 0 0 2")
+		}
+		load(t, s, `{"kind": "account", "id": 43}`, "1 0 0 0")
+		load(t, s, `{"kind": "account", "id": 43}`, "0 1 0 0")
+	})
+}
+
+func TestRefusedLinesKeepTheirIDs(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "")
+	load(t, s, `{"kind": "account", "id": 10001, "email": "none"}
+{"kind": "space", "id": 2, "owner": 10000}
+{"kind": "name", "namespace": "n", "id": 1, "name": ""}`, "1:invalid_email 2:invalid_handle 3:invalid_name 0 0 0 3")
+	s.Call(t, "POST /accounts", "{}").Shows(t, 201, `"id":10002`)
+	s.Call(t, "POST /spaces", `{"handle": "next"}`).Shows(t, 201, `"id":3`)
+	s.Call(t, "POST /names/n", `{"name": "next"}`).Shows(t, 201, `"id":2`)
+}
+
+func TestALaterExportMovesASequenceThatWasTried(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "")
+	const line = `{"kind": "sequence", "name": "orders", "next": %d, "created_at": "2020-01-01T00:00:00Z"}`
+	load(t, s, fmt.Sprintf(line, 1), "1 0 0 0")
+	s.Call(t, "POST /sequences/orders/next", "{}").Shows(t, 200, "[1]")
+	load(t, s, fmt.Sprintf(line, 500), "1:ids_overlap 1 0 0 0")
+	s.Call(t, "POST /sequences/orders/next", "{}").Shows(t, 200, "[500]")
+}
+
+func TestEveryNodeHasHeardWhenTheImportEnds(t *testing.T) {
+	t.Parallel()
+	servers.EachShared(t, func(t *testing.T, database string) {
+		here := apitest.Start(t, database)
+		there := apitest.Start(t, database).As(here.Key)
+		there.Call(t, "POST /sequences", `{"name": "orders"}`).Has(t, 201)
+		there.Call(t, "POST /sequences/orders/next", "{}").Shows(t, 200, "[1]")
+		load(t, here, `{"kind": "sequence", "name": "orders", "next": 500}`, "1:ids_overlap 1 0 0 0")
+		there.Call(t, "POST /sequences/orders/next", "{}").Shows(t, 200, "[500]")
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/sequence"
@@ -45,15 +46,27 @@ func (s *survey) namespace(text string) *plannedNamespace {
 	return n
 }
 
-func (s *survey) note(r record) {
+// reserve also takes refused lines, whose IDs must still be free when they are mended.
+func (s *survey) reserve(r record, caller access.Caller) {
 	switch l := r.(type) {
 	case *accountLine:
-		s.accounts = max(s.accounts, l.ID+1)
+		if checkID("id", l.ID) == nil {
+			s.accounts = max(s.accounts, l.ID+1)
+		}
 	case *spaceLine:
-		s.spaces = max(s.spaces, l.ID+1)
+		if checkID("id", l.ID) == nil {
+			s.spaces = max(s.spaces, l.ID+1)
+		}
 	case *nameLine:
-		n := s.namespace(l.Namespace)
-		n.floor = max(n.floor, *l.ID+1)
+		if l.ID != nil && *l.ID >= 0 && *l.ID <= sequence.MaxID && l.checkNamespace(caller) == nil {
+			n := s.namespace(l.Namespace)
+			n.floor = max(n.floor, *l.ID+1)
+		}
+	}
+}
+
+func (s *survey) note(r record) {
+	switch l := r.(type) {
 	case *namespaceLine:
 		n := s.namespace(l.Name)
 		n.line, n.floor, n.refusal = cmp.Or(n.line, l), max(n.floor, l.Next), nil
@@ -93,6 +106,7 @@ func (i *Import) makeRoom(ctx context.Context) error {
 	s.namespaces = map[string]*plannedNamespace{}
 	err := i.eachLine(ctx, func(number int64, line []byte) error {
 		r, err := parse(line, i.caller)
+		s.reserve(r, i.caller)
 		if l, isNamespace := r.(*namespaceLine); err == nil {
 			s.note(r)
 		} else if isNamespace && len(l.Name) <= 128 && s.namespace(l.Name).line == nil {
@@ -101,22 +115,34 @@ func (i *Import) makeRoom(ctx context.Context) error {
 		}
 		return nil
 	})
-	var moved, anyMoved bool
 	if err == nil {
 		err = i.write(ctx, func(Prefetch) {}, func(tx Tx) {
-			anyMoved = sequence.Move(tx, sequence.Accounts, s.accounts, i.caller.AccountID)
-			anyMoved = sequence.Move(tx, sequence.Spaces, s.spaces, i.caller.AccountID) || anyMoved
+			i.move(tx, sequence.Accounts, s.accounts)
+			i.move(tx, sequence.Spaces, s.spaces)
 		})
 	}
 	for place, text := range slices.Sorted(maps.Keys(s.namespaces)) {
 		if n := s.namespaces[text]; err == nil && n.refusal == nil {
-			moved, err = i.openNamespace(ctx, text, n, -1-int64(place))
-			anyMoved = anyMoved || moved
+			err = i.openNamespace(ctx, text, n, -1-int64(place))
 		}
 	}
-	if err != nil || !anyMoved || i.DryRun {
+	if err != nil {
 		return err
 	}
+	return i.awaitHearing(ctx)
+}
+
+func (i *Import) move(tx Tx, sequenceName string, floor int64) (moved bool) {
+	moved = sequence.Move(tx, sequenceName, floor, i.caller.AccountID)
+	i.unheard = i.unheard || moved
+	return moved
+}
+
+func (i *Import) awaitHearing(ctx context.Context) error {
+	if !i.unheard || i.DryRun {
+		return nil
+	}
+	i.unheard = false
 	select {
 	case <-time.After(i.service.HearingTime):
 		return nil
@@ -125,27 +151,26 @@ func (i *Import) makeRoom(ctx context.Context) error {
 	}
 }
 
-func (i *Import) openNamespace(ctx context.Context, text string, n *plannedNamespace, dryID int64) (moved bool, err error) {
+func (i *Import) openNamespace(ctx context.Context, text string, n *plannedNamespace, dryID int64) error {
 	wanted := cmp.Or(n.line, &namespaceLine{Name: text}).namespace()
 	open := func(id int64) (used bool, err error) {
 		err = i.write(ctx, func(Prefetch) {}, func(tx Tx) {
 			var found bool
 			n.Namespace, found = tx.Namespace(text)
-			if n.added, n.refusal, moved = !found, nil, false; !found {
+			if n.added, n.refusal = !found, nil; !found {
 				wanted.ID = id
 				n.Namespace = name.AddImported(tx, i.caller, wanted)
 			} else if n.line != nil && n.line.Folding != "" && n.line.Folding != n.Folding {
 				n.refusal = fault.New(fault.Conflict, "namespace_exists", fmt.Sprintf("the namespace %q exists, with %s folding", text, n.Folding))
 				return
 			}
-			moved = sequence.Move(tx, n.SequenceName(), n.floor, i.caller.AccountID)
+			i.move(tx, n.SequenceName(), n.floor)
 		})
 		return n.added, err
 	}
 	if i.DryRun {
-		_, err = open(dryID)
-		return moved, err
+		_, err := open(dryID)
+		return err
 	}
-	err = i.service.IDs.Spend(ctx, sequence.Namespaces, open)
-	return moved, err
+	return i.service.IDs.Spend(ctx, sequence.Namespaces, open)
 }

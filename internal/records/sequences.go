@@ -63,9 +63,7 @@ func (l *sequenceLine) place(b *batch) (v verdict, err error) {
 	v.compare("start", l.Start == nil || *l.Start == stored.Start)
 	v.compare("step", l.Step == 0 || l.Step == stored.Step)
 	floor := b.SequenceFloor(l.Name)
-	// A sequence's own export is no sign that anyone else gave its IDs.
-	own := floor == 0 && l.CreatedAt.Equal(stored.CreatedAt) && *l.Next <= stored.Next
-	if own || !sequence.Move(b, l.Name, *l.Next, b.caller.AccountID) {
+	if !b.move(b, l.Name, *l.Next) {
 		return v, nil
 	}
 	if first := max(floor, stored.Start); stored.Next > first {

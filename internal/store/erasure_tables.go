@@ -22,6 +22,7 @@ var sweeps = map[erasure.Kind][]sweep{
 		deleting(shareRows, "creator = ?"),
 		deleting(yourlsTokenRows, "account_id = ?"),
 		deleting(credentialRows, "account_id = ?", freeEmail),
+		deleting(bareImportRows, "account_id = ?"),
 		func(ctx context.Context, s *Store, id int64) error { return s.EraseAccountReview(ctx, id) },
 	},
 	erasure.OfSpace: {

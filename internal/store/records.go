@@ -17,6 +17,18 @@ func (s *Store) WriteRecords(ctx context.Context, prepare func(records.Prefetch)
 
 func (tx *Tx) WantAccount(id int64) { accountRows.in(tx).want(key1(id)) }
 
+var bareImportRows = newTable("bare_imports", "account_id", "",
+	func(id *int64) one[int64] { return key1(*id) },
+	func(id *int64, f []any) []any { return append(f, id) })
+
+func (tx *Tx) WantBareImport(accountID int64) { bareImportRows.in(tx).want(key1(accountID)) }
+func (tx *Tx) PutBareImport(accountID int64)  { bareImportRows.in(tx).add(accountID) }
+
+func (tx *Tx) IsBareImport(accountID int64) bool {
+	_, found := bareImportRows.in(tx).get(key1(accountID))
+	return found
+}
+
 func (tx *Tx) WantSignIn(accountID int64, email string) {
 	credentialRows.in(tx).want(key1(accountID))
 	emailRows.in(tx).want(key1(email))
