@@ -32,7 +32,7 @@ type Run struct {
 	turn    *spool.Turn
 	sheet   *sheet.Sheet
 	layout  *layout
-	// alike counts the rows that have had each key.
+	// alike counts the rows that have had each key, and keeps the line of the first.
 	alike     spool.Ledger
 	surveying sheet.Meter
 
@@ -77,6 +77,8 @@ type item struct {
 	row sheet.Row
 	// draft is nil for a row that is only copied.
 	draft *link.Draft
+	// repeats is an earlier line with the same ID and URL, or 0.
+	repeats int64
 }
 
 // Work makes the links, and writes the sheet with them. A dry run writes nothing.
@@ -86,6 +88,12 @@ func (r *Run) Work(ctx context.Context, to io.Writer, report func(spool.Row) err
 	}
 	r.out, r.report = sheet.NewWriter(to, r.sheet.Form), report
 	err := r.survey(ctx)
+	if l := r.layout; err == nil && l.assumed {
+		err = report(spool.Row{
+			Line: l.header.Line, Outcome: spool.Noted, Code: "header_assumed",
+			Detail: "it is taken for the headers, and gets no link; if it needs one, put a row of headers above it",
+		})
+	}
 	if err == nil {
 		err = r.shortenAll(ctx)
 	}
@@ -125,7 +133,7 @@ func (r *Run) shortenAll(ctx context.Context) error {
 		if row.Line == l.header.Line {
 			next = header
 		} else if row.Line > l.header.Line && !row.Blank() {
-			if next.draft, err = r.draft(row); err != nil {
+			if err := r.draft(&next); err != nil {
 				return err
 			}
 			size += len(next.draft.URL.Value)
@@ -143,14 +151,15 @@ func (r *Run) shortenAll(ctx context.Context) error {
 	return r.shorten(ctx, batch)
 }
 
-func (r *Run) draft(row sheet.Row) (*link.Draft, error) {
-	d := r.request.Link
+func (r *Run) draft(it *item) error {
+	d, row := r.request.Link, it.row
+	it.draft = &d
 	url, id, refusal := r.layout.read(row)
 	if d.URL, d.Unreadable = optional.Of(url), refusal; id != "" {
 		d.ExternalID = optional.Of(id)
 	}
 	if d.Unreadable != nil {
-		return &d, nil //nolint:nilerr // The draft carries its refusal.
+		return nil //nolint:nilerr // The draft carries its refusal.
 	}
 	var cells []string
 	if id == "" {
@@ -159,11 +168,15 @@ func (r *Run) draft(row sheet.Row) (*link.Draft, error) {
 	key := keyOf(&d, cells)
 	count, _, err := r.alike.Get(key)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	count[0]++
+	if count[0]++; count[0] == 1 {
+		count[1] = row.Line
+	} else if id != "" {
+		it.repeats = count[1]
+	}
 	d.Once = fmt.Sprint(key, count[0])
-	return &d, r.alike.Put(key, count)
+	return r.alike.Put(key, count)
 }
 
 // keyOf finds a row's link again in a later run, so it must never change. It has what tells campaigns apart, and what
@@ -217,13 +230,34 @@ func (r *Run) shorten(ctx context.Context, batch []item) (err error) {
 	return err
 }
 
+// checkGuards keeps an open link from passing for the protected one that was asked for.
+func checkGuards(d *link.Draft, result *link.Result) error {
+	var lack string
+	switch b := result.View.Behaviour(); {
+	case result.Err != nil || !result.Reused || result.View.ID == 0:
+		return result.Err
+	case d.Password.Value != "" && b.PasswordHash == "":
+		lack = "has no password"
+	case d.Private.Value && !b.Private:
+		lack = "is not private"
+	default:
+		return nil
+	}
+	return fault.New(fault.Conflict, "link_open", "its link from an earlier run "+lack+"; edit that link, or give another tag for new ones")
+}
+
 // finish counts a row, and returns it with its link or its cause.
 func (r *Run) finish(it item, result *link.Result) (sheet.Row, error) {
 	l, news := r.layout, spool.Row{Line: it.row.Line, Subject: text.Excerpt(it.draft.ExternalID.Value)}
-	if refusal := fault.From(result.Err); refusal != nil {
+	had := strings.TrimSpace(it.row.Text(l.link))
+	if refusal := fault.From(checkGuards(it.draft, result)); refusal != nil {
 		r.summary.Refused++
 		news.Outcome, news.Code, news.Detail = spool.Refused, refusal.Code, refusal.Detail
-		return it.row.With(l.cause, refusal.Detail), r.report(news)
+		// A mailing would send the link that stayed, though it may be another campaign's.
+		if had != "" {
+			news.Detail += "; the row had the link " + sheet.Quote(had)
+		}
+		return it.row.With(l.link, "").With(l.cause, news.Detail), r.report(news)
 	}
 	if result.Reused {
 		r.summary.Present++
@@ -231,10 +265,17 @@ func (r *Run) finish(it item, result *link.Result) (sheet.Row, error) {
 		r.summary.ExpiresAt = result.View.ExpiresAt
 	}
 	row := it.row.With(l.link, result.View.ShortURL).With(l.cause, "")
-	if had := strings.TrimSpace(it.row.Text(l.link)); had != "" && !result.Reused {
-		news.Outcome, news.Code = spool.Noted, "new_link"
+	switch news.Outcome = spool.Noted; {
+	case had != "" && !result.Reused:
+		news.Code = "new_link"
 		news.Detail = "it gets a new link in place of " + sheet.Quote(had) + ", since the row or the campaign has changed, or that link is gone"
-		return row, r.report(news)
+	case had != "" && had != result.View.ShortURL && !r.request.DryRun:
+		news.Code, news.Detail = "earlier_link", "it gets this campaign's earlier link in place of "+sheet.Quote(had)
+	case it.repeats > 0:
+		news.Code = "repeated_id"
+		news.Detail = fmt.Sprintf("line %d has the same ID and URL, so only their order tells their links apart", it.repeats)
+	default:
+		return row, nil
 	}
-	return row, nil
+	return row, r.report(news)
 }

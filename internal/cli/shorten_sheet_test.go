@@ -36,7 +36,7 @@ func TestSheetComesBackWithTheSameLinks(t *testing.T) {
 	sh, _ := start(t)
 	const people = "Spring list,,\nID,Name,Phone\n007,Ada & Co,+4420\n,Nobody,1\n008,Bob,+331\n008,Bob,+331\n"
 	args := []string{"shorten", "--sheet", "-", "--template", "https://example.com/{name}?p={phone}", "--id-column", "id", "--tag", "spring"}
-	sh.reading(people).run(append(args, "--dry-run")...).want(exitFailure, "^$", `line 4: refused: the row has nothing in "ID"\n.*Would make 3; 0 already`)
+	sh.reading(people).run(append(args, "--dry-run")...).want(exitFailure, "^$", `line 4: refused: the row has nothing in "ID"\nline 6: noted 008: line 5 has the same ID.*\n.*Would make 3; 0 already`)
 	first := sh.reading(people).run(append(args, "--max-clicks", "5")...).want(exitFailure,
 		"^Spring list,,\nID,Name,Phone,short_link,short_link_error\n007,Ada & Co,\\+4420,http.*,\n,Nobody,1,,\"the row has nothing", "Made 3; 0 already")
 	rows := returnedRows(t, first)
@@ -70,7 +70,7 @@ func TestRowsWithOneURLKeepTheirOwnLinks(t *testing.T) {
 	}
 	bare := run("https://example.com/a\nhttps://example.com/b\n").want(exitSuccess, "^column 1,short_link,short_link_error\nhttps://example.com/a,http", "Made 2")
 	run(bare.stdout).want(exitSuccess, "", "Made 0; 2 already")
-	run("\ufeffurl;n\r\nexample.com/é;01;wider\r\n").want(exitSuccess, "^\ufeffurl;n;;short_link;short_link_error\r\nexample.com/é;01;wider;http", "")
+	run("\ufeffurl;n;\r\nexample.com/é;01;wider\r\n").want(exitSuccess, "^\ufeffurl;n;;short_link;short_link_error\r\nexample.com/é;01;wider;http", "")
 	run("n,url\n1,https://example.com/?a=1,2\n2,https://example.com/\n").want(exitFailure, "", "line 2: refused.*put the URL in quotes")
 }
 
@@ -134,4 +134,50 @@ func TestCampaignsMeetQuotasAndBlocklists(t *testing.T) {
 	const refusals = `(?s)^line 2: refused[^\n]*\nline 603: refused[^\n]*\nline 604: refused.* 600; 0 already.* 3 refused`
 	sh.reading(text).run("shorten", "--sheet", "-", "--space", "acme", "--dry-run").want(exitFailure, "^$", refusals)
 	sh.reading(text).run("shorten", "--sheet", "-", "--space", "acme").want(exitFailure, "", refusals)
+}
+
+func TestRowsWithTheSameCellsInOtherColumnsKeepTheirLinks(t *testing.T) {
+	t.Parallel()
+	sh, _ := start(t)
+	run := func(text string) [][]string {
+		return returnedRows(t, sh.reading(text).run("shorten", "--sheet", "-", "--template", "https://example.com/ticket").succeeds())
+	}
+	first, second := run("row,seat\n1,2\n2,1\n"), run("Seat,row\n1,2\n2,1\n")
+	if first[1][2] != second[2][2] || first[2][2] != second[1][2] {
+		t.Errorf("the links were %q, and then %q", first, second)
+	}
+}
+
+func TestDoubtfulRowsAreNamed(t *testing.T) {
+	t.Parallel()
+	sh, _ := start(t)
+	run := func(text, template string) outcome {
+		return sh.reading(text).run("shorten", "--sheet", "-", "--template", template)
+	}
+	const shifted = "^line 3: refused: a cell lies beyond the headers"
+	returned := run("name,id\nAda,1\nSmith, Bob,2\nCy,3\n", "https://example.com/{id}").want(exitFailure, "\nSmith, Bob,2,,", shifted)
+	run(returned.stdout, "https://example.com/{id}").want(exitFailure, "\nSmith, Bob,2,,", shifted)
+	run(strings.Replace(returned.stdout, "id,,", "id,note,", 1), "https://example.com/{id}").want(exitSuccess, "", "Made 1; 2 already")
+	run("name,phone\nAda,8.6138E+12\nBob,#N/A\n", "https://example.com/{phone}").want(exitFailure, "", "^line 2: refused.*has rounded.*\nline 3: refused.*formula")
+	run("001,Ada\n002,Bob\n", "https://example.com/{1}").want(exitSuccess, "", "^line 1: noted: it is taken for the headers")
+}
+
+func TestAnotherRunsLinkNeverPassesInSilence(t *testing.T) {
+	t.Parallel()
+	sh, _ := start(t)
+	run := func(text string, flags ...string) outcome {
+		return sh.reading(text).run(append([]string{"shorten", "--sheet", "-", "--template", "https://example.com/{id}", "--id-column", "id"}, flags...)...)
+	}
+	password := filepath.Join(t.TempDir(), "password")
+	if err := os.WriteFile(password, []byte("open sesame"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	open := run("id,name\n1,Ada\n").succeeds().stdout
+	run(open, "--private", "--dry-run").want(exitFailure, "^$", "refused 1: its link from an earlier run is not private")
+	run(open, "--password-file", password).want(exitFailure, `\n1,Ada,,"its link from an earlier run has no password.*had the link ""http`, "1 refused")
+	closed := run(open, "--password-file", password, "--tag", "closed").succeeds().stdout
+	if again := run(closed, "--password-file", password, "--tag", "closed").succeeds().stdout; again != closed {
+		t.Errorf("the sheet came back as\n%s", again)
+	}
+	run(closed).want(exitSuccess, "", "noted 1: it gets this campaign's earlier link")
 }

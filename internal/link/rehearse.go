@@ -23,8 +23,8 @@ func (s *Service) CheckSettings(ctx context.Context, caller access.Caller, d Dra
 	return err
 }
 
-// Rehearse says what CreateMany would do with drafts that have no custom codes. The results have no links. Quotas count
-// the links that earlier rehearsals would have made.
+// Rehearse says what CreateMany would do with drafts that have no custom codes. Only links that a key has made are in
+// the results. Quotas count the links that earlier rehearsals would have made.
 func (s *Service) Rehearse(ctx context.Context, caller access.Caller, drafts []Draft, earlier int64) ([]Result, error) {
 	plans, err := s.plan(ctx, caller, drafts)
 	if err != nil {
@@ -39,7 +39,9 @@ func (s *Service) Rehearse(ctx context.Context, caller access.Caller, drafts []D
 			if *r = (Result{Err: p.refusal}); r.Err != nil {
 				continue
 			}
-			if _, r.Reused = madeOnce(tx, p); !r.Reused && p.reuse {
+			if made, found := madeOnce(tx, p); found {
+				r.View.Link, r.Reused = made, true
+			} else if p.reuse {
 				_, r.Reused = reusable(tx, plans, p)
 				r.Reused = r.Reused || p.sibling >= 0
 			}
