@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/destination"
 	"github.com/jaunt/jaunt/internal/fault"
@@ -37,10 +38,16 @@ type Landing struct {
 	// VisitsAdded is what its counter gained. VisitsHere is what stood against the arrival's visits before that.
 	VisitsAdded, VisitsHere int64
 
+	// Regained are the other codes that a link which was there has been given, and Lost those that it cannot have.
+	Regained, Lost []string
+
 	imported bool
 }
 
-var errRehearsed = errors.New("the import was a rehearsal")
+var (
+	errRehearsed            = errors.New("the import was a rehearsal")
+	errTooManyAliases error = fault.Field("code", fmt.Sprintf("a link has at most %d", maxAliases))
+)
 
 // Land stores the batch in one transaction. It never changes a link that is there, but for its counts.
 func (m *Importer) Land(ctx context.Context, b *Batch) ([]Landing, error) {
@@ -155,8 +162,18 @@ func (m *Importer) findExisting(tx Tx, b *Batch, i int, landing *Landing) bool {
 		landing.Refusal = Clash(p.link.Code, here.URL)
 		return true
 	}
-	if a.Paused.Value && !here.Flags.Has(Paused) && !here.Guarded() {
+	if a.Paused.Value && m.s.statusOf(&here, b.madeAt).Redirects() && !here.Guarded() && here.Restraint() == Unrestrained {
 		landing.Notes = []string{"it is not open to everyone at its source, but it is here"}
+	}
+	if had := len(here.Details.Aliases); landing.Fate == FateExisting && b.objections[i] == nil {
+		tookOver := m.claimAliases(tx, p, &here, landing)
+		if landing.Regained = here.Details.Aliases[had:]; len(landing.Regained) > 0 {
+			tx.ReplaceLink(here)
+			tx.Record(here.change(change.LinkEdited, m.creator, []string{"aliases"}))
+		}
+		if tookOver {
+			tx.QueueForReview(&here, CauseEdited, m.creator)
+		}
 	}
 	landing.ID, landing.Code, landing.URL = here.ID, here.Code, here.URL
 	return true
@@ -196,21 +213,32 @@ func (m *Importer) add(tx Tx, b *Batch, i int, landing *Landing) error {
 		}
 	}
 	landing.Notes = append(landing.Notes, b.notes[i]...)
-	for _, alias := range p.link.Details.Aliases {
-		under := l
-		under.Code = alias
-		if tookAlias, err := s.claimCode(tx, &plan{custom: true, by: p.by, leadsAway: p.leadsAway}, &under); err != nil {
-			landing.Notes = append(landing.Notes, lostAlias(alias, err))
-		} else {
-			l.Details.Aliases, l.Flags, tookOver = append(l.Details.Aliases, alias), under.Flags, tookOver || tookAlias
-		}
-	}
+	tookOver = m.claimAliases(tx, p, &l, landing) || tookOver
 	s.admit(tx, p, &l, share, tookOver)
 	if spent := b.arrivals[i].ClicksSpent; spent > 0 && l.Behaviour().MaxClicks > 0 {
 		tx.PutSpent(l.ID, spent)
 	}
 	landing.Fate, landing.ID, landing.Code, landing.URL = FateAdded, l.ID, l.Code, l.URL
 	return nil
+}
+
+// claimAliases gives l those of the plan's aliases that it lacks. It reports whether l needs review for one.
+func (m *Importer) claimAliases(tx Tx, p *plan, l *Link, landing *Landing) (tookOver bool) {
+	for _, alias := range p.link.Details.Aliases {
+		if slices.Contains(l.codes(), alias) {
+			continue
+		}
+		under, took, err := *l, false, errTooManyAliases
+		if under.Code = alias; len(l.Details.Aliases) < maxAliases {
+			took, err = m.s.claimCode(tx, &plan{custom: true, by: p.by, leadsAway: p.leadsAway && l.ID == p.link.ID}, &under)
+		}
+		if err != nil {
+			landing.Notes, landing.Lost = append(landing.Notes, lostAlias(alias, err)), append(landing.Lost, alias)
+			continue
+		}
+		l.Details.Aliases, l.Flags, tookOver = append(slices.Clip(l.Details.Aliases), alias), under.Flags, tookOver || took
+	}
+	return tookOver
 }
 
 func (m *Importer) counts(a *Arrival, linkID int64) click.Imported {

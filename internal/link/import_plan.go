@@ -168,7 +168,7 @@ func (m *Importer) furnish(p *plan, a *Arrival, now time.Time, notes *[]string) 
 			err = m.checkWords(alias, a.Home)
 		}
 		if err == nil && len(l.Details.Aliases) == maxAliases {
-			err = fault.Field("code", fmt.Sprintf("a link has at most %d", maxAliases))
+			err = errTooManyAliases
 		}
 		if err != nil {
 			*notes = append(*notes, lostAlias(written, err))

@@ -96,6 +96,14 @@ func misplaced(before, r, after rune) bool {
 		return unicode.IsLetter(after)
 	case r == 'õ':
 		return after != 'e'
+	case r == 'ñ':
+		return !isVowel(after)
+	case r == 'è' && isVowel(after), r == 'æ' && strings.ContainsRune("aiyœ", before), r == 'ø' && strings.ContainsRune("iíá", after):
+		return true
+	case r == 'œ':
+		return !strings.ContainsRune("uidnsc", after)
+	case r == '³' && unicode.IsLetter(before):
+		return before != 'm' || unicode.IsLetter(after)
 	case unicode.IsLetter(r):
 		return unicode.IsUpper(r) && unicode.IsLower(before)
 	case unicode.IsLetter(after):
@@ -103,3 +111,5 @@ func misplaced(before, r, after rune) bool {
 	}
 	return unicode.IsLetter(before) && strings.ContainsRune("¹¼½¾¿¡£¥±¶§÷", r)
 }
+
+func isVowel(r rune) bool { return strings.ContainsRune("aeiouáéíóú", unicode.ToLower(r)) }

@@ -20,7 +20,8 @@ const (
 
 // publicShorteners keep their hosts, which can never lead here.
 var publicShorteners = strings.Fields(`bit.ly bitly.com bitly.is j.mp dub.sh dub.link kutt.it kutt.to sink.cool tinyurl.com
-	rebrand.ly cutt.ly is.gd v.gd ow.ly buff.ly t.ly t.co goo.gl`)
+	rebrand.ly cutt.ly is.gd v.gd ow.ly buff.ly t.ly t.co goo.gl tiny.cc rb.gy s.id shorturl.at t.cn url.cn reurl.cc
+	youtu.be youtube.com amzn.to a.co lnkd.in fb.me t.me wa.me g.co forms.gle maps.app.goo.gl aka.ms redd.it spoti.fi`)
 
 // homes finds the domain here for each host of a source.
 type homes struct {

@@ -162,7 +162,7 @@ func (m *Import) pack(ctx context.Context, p *parcel, item source.Item) error {
 // be served here.
 func (m *Import) packLink(ctx context.Context, p *parcel, line int64, l *source.Link) error {
 	first := len(p.arrivals)
-	counted, countedMoved := -1, false
+	counted, countedMoved, refused := -1, false, false
 	for i := -1; i < len(l.Others); i++ {
 		address := l.Address
 		if i >= 0 {
@@ -173,7 +173,7 @@ func (m *Import) packLink(ctx context.Context, p *parcel, line int64, l *source.
 			return err
 		}
 		if at.refusal != nil {
-			p.rows = append(p.rows, row{line: line, refusal: at.refusal, address: address})
+			p.rows, refused = append(p.rows, row{line: line, refusal: at.refusal, address: address}), true
 			continue
 		}
 		// A code that was cut from a short URL holds the base path, which the default domain has already.
@@ -197,7 +197,8 @@ func (m *Import) packLink(ctx context.Context, p *parcel, line int64, l *source.
 		p.rows = append(p.rows, row{line: line, address: address, withheld: l.Withheld, losses: l.Losses})
 		p.bytes += weight(l)
 	}
-	if counted >= 0 {
+	// A refused address would get the counts too, once its domain is there.
+	if counted >= 0 && (!countedMoved || !refused) {
 		a := &p.arrivals[counted]
 		a.Visits, a.Bots, a.Counted, a.LastClickAt = min(l.Visits, maxVisits), l.Bots, l.Counted, l.LastClickAt
 	}

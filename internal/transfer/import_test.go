@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/encoding/charmap"
+
 	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
@@ -200,4 +202,46 @@ func TestLinksBelowTheBasePathKeepTheirAddress(t *testing.T) {
 	got := send(t, s, "Short URL,Long URL,Kürzel\nhttps://s.example/go/abc,https://example.com,x\n", store).is(t, summary{Added: 1})
 	equal(t, "the short URL", s.Get(t, "abc").ShortURL, "https://s.example/go/abc")
 	holds(t, fmt.Sprint(got.Notes), "not read", "Kürzel")
+}
+
+func TestALaterRunAddsAMissingAlias(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "")
+	member := editor(t, s)
+	const file = "Link,Custom Link,Destination URL,Engagements\nbit.ly/3x,brand.example/Spring,https://example.com/c,7\n"
+	send(t, member, file, store).is(t, summary{Added: 1, Refused: 1}, "2 refused unknown_domain")
+	s.Visit(t, "/Spring").Has(t, 404)
+	mapped := client.ImportOptions{MapDomain: map[string]string{"brand.example": ""}, Verify: true}
+	send(t, member, file, mapped).is(t, summary{Different: 1}, "2 different alias_missing")
+	mapped.Verify = false
+	send(t, member, file, mapped).is(t, summary{Existing: 1, Visits: 7}, "2 noted not_as_at_source")
+	s.Visit(t, "/Spring").LeadsTo(t, "https://example.com/c")
+	send(t, member, file, mapped).is(t, summary{Existing: 1})
+}
+
+func TestColumnsThatLookLikeOthers(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "")
+	send(t, s, "url,domain\nhttps://www.example.com/a,example.com\n", store).is(t, summary{Added: 1})
+	equal(t, "domains", len(apitest.All[struct{}](t, s, "/domains?limit=9")), 1)
+	send(t, s, "source,target\n/007/,https://example.com/b\n", store).is(t, summary{Added: 1})
+	equal(t, "the code", s.Get(t, "007").Code, "007")
+	send(t, s, `{"jaunt": 1, "code": " spaced ", "url": "https://example.com/c"}`, store).is(t, summary{Added: 1})
+	send(t, s, export(t, s, client.ExportQuery{}, client.CSV), store).is(t, summary{Existing: 3})
+}
+
+func TestPolishAndCzechAreNotTakenForWindows1252(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "")
+	file := func(in *charmap.Charmap, title string) string {
+		encoded, _ := in.NewEncoder().String("url,title\nhttps://example.com," + title + "\n")
+		return encoded
+	}
+	for _, title := range []string{"Dzień dobry", "Pomysł", "Kupić teraz", "Přihlásit", "Počet", "Świat jest ślad"} {
+		holds(t, s.Call(t, "POST /imports", file(charmap.Windows1250, title)).Body, `"field":"encoding"`)
+	}
+	for _, title := range []string{"Año nuevo", "Très bien ma sœur", "Købmænd", "20 m³", "Perché è così"} {
+		send(t, s, file(charmap.Windows1252, title), store).is(t, summary{Added: 1})
+		equal(t, "the title", s.List(t, "")[0].Title, title)
+	}
 }

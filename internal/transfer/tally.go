@@ -13,6 +13,7 @@ import (
 	"github.com/jaunt/jaunt/internal/destination"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/sheet"
 	"github.com/jaunt/jaunt/internal/spool"
 	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/text"
@@ -159,7 +160,9 @@ func (t *tally) count(r *row, a *link.Arrival, landing *link.Landing) error {
 			return t.tell(r, spool.Noted, "paused", strings.Join(slices.Insert(notes, 0, "it comes in paused, since "+r.withheld), "; "))
 		}
 	default:
-		t.Existing++
+		if t.Existing++; len(landing.Regained) > 0 {
+			notes = append(notes, "it gets the other codes that it lacked: "+sheet.List(landing.Regained))
+		}
 	}
 	if len(notes) == 0 {
 		return nil
@@ -175,6 +178,9 @@ func (t *tally) compare(r *row, a *link.Arrival, landing *link.Landing) error {
 	case landing.Fate == link.FateChanged:
 		t.Different++
 		return t.tell(r, spool.Different, "destination_changed", leadsElsewhere(landing))
+	case len(landing.Regained)+len(landing.Lost) > 0:
+		t.Different++
+		return t.tell(r, spool.Different, "alias_missing", "these other codes do not lead to it here: "+sheet.List(slices.Concat(landing.Regained, landing.Lost)))
 	case a.Counted && landing.VisitsHere != a.Visits:
 		t.Different++
 		return t.tell(r, spool.Different, "count_differs", fmt.Sprintf("the source counts %d visits, and %d are here", a.Visits, landing.VisitsHere))

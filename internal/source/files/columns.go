@@ -33,6 +33,7 @@ const (
 	status
 	// The rest are read only by the dialects that name them.
 	guarded
+	lastClickAt
 	forwardQuery
 	hasRules
 	apple

@@ -38,7 +38,7 @@ var (
 	urlList  = &dialect{name: "urls", codeless: true, finish: finishURL}
 	jauntCSV = &dialect{
 		name: jauntFormat, signatures: []string{"url code guarded"}, codeless: true, finish: finishJaunt,
-		own: map[field]string{origin: "source", bots: "bots", guarded: "guarded"},
+		own: map[field]string{origin: "source", bots: "bots", guarded: "guarded", lastClickAt: "lastclickat"},
 	}
 	yourls = &dialect{
 		name: "yourls", signatures: []string{"source target hits", "shorturl url timestamp ip clicks", "keyword url timestamp ip clicks"}, bare: true,

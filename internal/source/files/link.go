@@ -24,7 +24,7 @@ func (t *table) value(row sheet.Row, f field) string {
 	case cell == "" || t.keyed && f != url:
 		return cell
 	case t.dialect.name == jauntFormat && !strings.HasPrefix(t.header.Cell(t.columns.of[f]), " ") &&
-		(f == title || f == description || f == origin || f == externalID):
+		(f == code || f == title || f == description || f == origin || f == externalID):
 		return row.Text(t.columns.of[f])
 	}
 	cell = strings.TrimSpace(cell)
@@ -52,6 +52,10 @@ func (t *table) link(row sheet.Row) (*source.Link, error) {
 	}
 	if !mayBeURL(l.URL.Value) {
 		return l, fault.Field("url", "the destination "+sheet.Quote(l.URL.Value)+" is not a URL")
+	}
+	// A sheet of URLs often has a column for their own domains.
+	if host, _ := splitShort(l.URL.Value); t.dialect == generic && l.Address.Code == "" && strings.HasSuffix("."+host, "."+l.Host) {
+		l.Host = ""
 	}
 	l.Title, l.Description, l.Source, l.ExternalID = t.given(row, title), t.given(row, description), t.given(row, origin), t.given(row, externalID)
 	if list := t.tags(row); list != nil {
@@ -95,8 +99,11 @@ func (t *table) address(row sheet.Row, l *source.Link) error {
 	if sheet.IsURL(own) {
 		short, own = own, ""
 	}
-	if t.dialect == generic {
-		own = strings.TrimPrefix(own, "/")
+	if rest, rooted := strings.CutPrefix(own, "/"); rooted && t.dialect == generic {
+		// YOURLS's plug-in writes /code/, also in a file that has lost its other columns.
+		if own = rest; t.columns.names[t.columns.of[code]] == "source" {
+			own = strings.TrimSuffix(own, "/")
+		}
 	}
 	host, path := splitShort(short)
 	l.Host, l.Address.Code = host, own
@@ -172,7 +179,10 @@ func (t *table) tags(row sheet.Row) []string {
 }
 
 func (t *table) refuse(f field, err error) error {
-	name := fields[f].name
+	name := "date"
+	if int(f) < len(fields) {
+		name = fields[f].name
+	}
 	detail := fmt.Sprintf("in column %s, %v", sheet.Quote(strings.TrimSpace(t.header.Cell(t.columns.of[f]))), err)
 	if errors.Is(err, sheet.ErrDateOrder) {
 		name = "date_order"
@@ -184,7 +194,7 @@ func (t *table) times(row sheet.Row, l *source.Link) error {
 	for _, into := range [...]struct {
 		field
 		at *time.Time
-	}{{createdAt, &l.CreatedAt}, {updatedAt, &l.UpdatedAt}, {expiresAt, &l.ExpiresAt.Value}, {startsAt, &l.StartsAt.Value}} {
+	}{{createdAt, &l.CreatedAt}, {updatedAt, &l.UpdatedAt}, {expiresAt, &l.ExpiresAt.Value}, {startsAt, &l.StartsAt.Value}, {lastClickAt, &l.LastClickAt}} {
 		if cell := t.value(row, into.field); cell != "" {
 			var err error
 			if *into.at, err = t.dates.Parse(strings.TrimSpace(cell)); err != nil {
