@@ -26,6 +26,10 @@ import (
 
 // lost names the first part of an old answer that a new one lacks or has changed. New fields are fine.
 func lost(path string, old, now any) string {
+	// A day's count starts again at midnight.
+	if strings.HasSuffix(path, "_per_day.used") {
+		return ""
+	}
 	switch old := old.(type) {
 	case map[string]any:
 		fields, _ := now.(map[string]any)

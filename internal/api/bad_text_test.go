@@ -50,7 +50,7 @@ func spoiled(op *operation, fields map[string]json.RawMessage, text string) (req
 func TestBadTextInAnyInputIsNeverTheServersFault(t *testing.T) {
 	t.Parallel()
 	runDescribed(t, func(t *testing.T, s *apitest.Server) {
-		doc := readDocument(t, s)
+		doc := readExamples(t, s)
 		for _, op := range doc.operations {
 			for _, text := range badTexts {
 				for _, request := range spoiled(op, doc.fieldsOf(op), text) {

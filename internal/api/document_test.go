@@ -92,11 +92,6 @@ func readDocument(t *testing.T, s *apitest.Server) *document {
 			}
 		}
 	}
-	// The server is its own Shlink, so that no example calls out.
-	live := doc.Paths["/imports/live"]["post"].RequestBody.Content
-	own := live["application/json"]
-	own.Example = []byte(strings.NewReplacer("https://s.example", s.URL, "its-api-key", s.Key).Replace(string(own.Example)))
-	live["application/json"] = own
 	// The other examples need the account and the space.
 	for _, id := range []string{"deleteSpace", "deleteAccount"} {
 		at := slices.IndexFunc(doc.operations, func(op *operation) bool { return op.OperationID == id })
@@ -109,6 +104,17 @@ func readDocument(t *testing.T, s *apitest.Server) *document {
 	if err := errors.Join(err, doc.schemas.AddResource("urn:openapi", whole)); err != nil {
 		t.Fatal(err)
 	}
+	return doc
+}
+
+// readExamples is readDocument for a test that sends the examples. A second server is their Shlink, so that none calls out.
+func readExamples(t *testing.T, s *apitest.Server) *document {
+	t.Helper()
+	doc, source := readDocument(t, s), apitest.Start(t, "")
+	live := doc.Paths["/imports/live"]["post"].RequestBody.Content
+	body := live["application/json"]
+	body.Example = []byte(strings.NewReplacer("https://s.example", source.URL, "its-api-key", source.Key).Replace(string(body.Example)))
+	live["application/json"] = body
 	return doc
 }
 

@@ -10,7 +10,7 @@ import (
 func TestOpenAPI(t *testing.T) {
 	t.Parallel()
 	onSQLite(t, func(t *testing.T, s *apitest.Server) {
-		doc := readDocument(t, s)
+		doc := readExamples(t, s)
 		byRoute := map[string]*operation{}
 		for _, op := range doc.operations {
 			byRoute[op.method+" "+op.path] = op

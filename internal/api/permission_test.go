@@ -57,8 +57,9 @@ func newVictim(t *testing.T, s *apitest.Server) *victim {
 		owner.Create(t, `{"url": %s, "code": %s, "space": "victim", "title": "secret-link"}`, site, "link-"+w.name)
 	}
 	runJob(t, owner.Server, `{"space": "victim", "filter": {"q": "secret-link"}, "delete": true, "dry_run": true}`)
+	source := apitest.Start(t, "")
 	v.ids = strings.NewReplacer(
-		"$SERVER", s.URL, "$ADMIN_SECRET", s.Key,
+		"$SOURCE_URL", source.URL, "$SOURCE_KEY", source.Key,
 		"$SPACE", fmt.Sprint(home.ID), "$OWNER", fmt.Sprint(owner.ID), "$COLLEAGUE", fmt.Sprint(colleague.ID),
 		"$STRANGER", fmt.Sprint(stranger.ID), "$VISITOR", fmt.Sprint(visitor.ID),
 		"$KEY", fmt.Sprint(owner.MakeKey(t, `{"space": "victim", "name": "secret-key"}`).ID),

@@ -7,7 +7,7 @@ var transferProbes = map[string][]probe{
 	},
 	// Only an administrator may pull from a loopback address.
 	"pullLinks": {{
-		"POST /imports/live?space=$SPACE&dry_run=true", `{"product": "shlink", "url": "$SERVER", "key": "$ADMIN_SECRET"}`,
+		"POST /imports/live?space=$SPACE&dry_run=true", `{"product": "shlink", "url": "$SOURCE_URL", "key": "$SOURCE_KEY"}`,
 		verdicts{403, 403, 403, 404, 404, 403, 403},
 	}},
 	"exportLinks": {{"GET /export?space=$SPACE", "", readsLinks}, {"GET /export?space=$SPACE&format=jsonl", "", readsLinks}},
