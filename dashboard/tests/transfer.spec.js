@@ -89,13 +89,17 @@ test("a long report is shown in part and saved whole, and a changed file is chos
   await page.getByLabel("File", { exact: true }).setInputFiles(path);
   await press(page, "Check");
   await expect(countsOf(page)).toHaveText(["New links1", "Refused30,000"], { timeout: 60_000 });
-  expect(kinds).toEqual(["xhr", "fetch"]);
   await expect(resultOf(page).locator("tbody tr")).toHaveCount(100);
   const report = await downloaded(page, () => press(page, "Save the report"));
   expect(report.text.split("\r\n")).toHaveLength(count + 2);
 
-  writeFileSync(path, "code,url\n");
   await press(page, "Import 1 link");
+  await expect(page.getByRole("button", { name: "Verify" })).toBeVisible({ timeout: 60_000 });
+  // The check is begun again only if it outgrows its room before it ends. The import knows from the start.
+  expect([kinds.at(0), kinds.at(-1)]).toEqual(["xhr", "fetch"]);
+
+  writeFileSync(path, "code,url\n");
+  await press(page, "Verify");
   await expect(page.getByRole("alert")).toContainText("The file has changed");
 });
 
