@@ -90,6 +90,8 @@ func (m *Importer) prefetch(store Prefetch, b *Batch) {
 	for i := range b.plans {
 		switch p := &b.plans[i]; {
 		case p.refusal != nil:
+		case p.custom && len(m.added) > 0 && !m.metClaim:
+			store.ExpectFree(p.link.DomainID, p.link.Code)
 		case p.custom:
 			store.WantClaim(p.link.DomainID, p.link.Code)
 		default:
@@ -109,6 +111,7 @@ func (m *Importer) landAll(tx Tx, b *Batch, landings []Landing) error {
 		if p := &b.plans[i]; p.refusal == nil && p.custom {
 			if claim, taken := tx.Claim(p.link.DomainID, p.link.Code); taken {
 				tx.WantLink(claim.LinkID)
+				m.metClaim = true
 			}
 		}
 	}

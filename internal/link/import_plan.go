@@ -59,6 +59,8 @@ type Importer struct {
 	added    [][2]int64
 	imagined int64
 	pace     pace
+	// metClaim says that some arrival's code was taken, so that those to come may well be too.
+	metClaim bool
 }
 
 func (s *Service) BeginImport(ctx context.Context, caller access.Caller, space access.SpaceRef, mode ImportMode) (*Importer, error) {

@@ -130,6 +130,8 @@ type Prefetch interface {
 	quota.Prefetch
 	WantLink(id int64)
 	WantClaim(domainID int64, code string)
+	// ExpectFree is WantClaim without the read. If the code is taken after all, the write runs again.
+	ExpectFree(domainID int64, code string)
 	WantReusable(digest int64)
 	WantSpent(linkID int64)
 	WantImported(linkID int64)

@@ -136,7 +136,8 @@ func (s *Server) claim(ctx context.Context) (err error) {
 
 func (s *Server) openRecords(ctx context.Context) (err error) {
 	if s.store, err = store.Open(ctx, store.Options{
-		URL: s.settings.Database, Path: s.dir.Records(), CacheBytes: s.budget.pages, Log: s.log,
+		URL: s.settings.Database, Path: s.dir.Records(), Log: s.log,
+		CacheBytes: s.budget.pages, BulkCacheBytes: s.budget.bulkPages,
 	}); err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ const (
 // connect also returns a name for the database that gives no password away.
 func connect(o *Options) (e *engine, name string, err error) {
 	if o.URL == "" {
-		e, err = openSQLite(o.Path, o.CacheBytes)
+		e, err = openSQLite(o)
 		return e, o.Path, err
 	}
 	address, err := url.Parse(o.URL)

@@ -13,6 +13,8 @@ import (
 type engine struct {
 	*dialect
 	writes, reads *sql.DB
+	// bulkSettings and usualSettings are statements for the start and the end of a bulk load, if the engine has any.
+	bulkSettings, usualSettings []string
 }
 
 // querier is a pool or a transaction.
@@ -61,7 +63,7 @@ func (e *engine) numbers(ctx context.Context, query string, args ...any) (found 
 	return found, err
 }
 
-var errOvertaken = errors.New("another process added a row that this transaction had found absent")
+var errOvertaken = errors.New("a row is there that this transaction took to be absent")
 
 func (e *engine) classify(err error) trouble {
 	if errors.Is(err, errOvertaken) {

@@ -71,3 +71,11 @@ func (s *Store) Changes(ctx context.Context, lane, after int64) ([]change.Change
 }
 
 func (s *Store) Heads(ctx context.Context) (map[int64]int64, error) { return s.feed.heads(ctx) }
+
+// PauseBulk makes it seem that a bulk load has sent nothing for long.
+func (s *Store) PauseBulk() error {
+	return s.Write(context.Background(), func(*Tx) error {
+		s.writer.lastBulk = s.writer.lastBulk.Add(-2 * bulkPause)
+		return nil
+	})
+}

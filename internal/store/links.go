@@ -68,6 +68,9 @@ func (tx *Tx) WantLink(id int64) { linkRows.in(tx).want(key1(id)) }
 func (tx *Tx) WantClaim(domainID int64, code string) {
 	claimRows.in(tx).want(keyOfCode(domainID, code))
 }
+func (tx *Tx) ExpectFree(domainID int64, code string) {
+	claimRows.in(tx).expectAbsent(keyOfCode(domainID, code))
+}
 func (tx *Tx) WantReusable(digest int64) { reuseRows.in(tx).want(key1(digest)) }
 
 func (tx *Tx) Link(id int64) (link.Link, bool) { return linkRows.in(tx).get(key1(id)) }

@@ -15,7 +15,7 @@ type overlay[K rowKey[K], R any] struct {
 	wanted []K
 	dirty  []*slot[K, R]
 	undo   []savedSlot[K, R]
-	// read holds the slots that were looked for, on an engine that other processes write to.
+	// read holds the slots whose absence may prove wrong: those that were assumed, and on a shared engine all.
 	read []*slot[K, R]
 }
 
@@ -68,6 +68,15 @@ func (o *overlay[K, R]) slot(key K) *slot[K, R] {
 
 // want has the row read with the next batch.
 func (o *overlay[K, R]) want(key K) { o.wanted = append(o.wanted, key) }
+
+// expectAbsent is want for a row that is unlikely to be there. The first try bets on that and saves the read.
+func (o *overlay[K, R]) expectAbsent(key K) {
+	if o.tx.retrying {
+		o.want(key)
+	} else if s := o.slot(key); !s.known {
+		s.known, o.read = true, append(o.read, s)
+	}
+}
 
 func (o *overlay[K, R]) fetchWanted() {
 	keys := slices.DeleteFunc(o.wanted, func(key K) bool {

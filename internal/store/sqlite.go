@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/mattn/go-sqlite3"
 	"github.com/pressly/goose/v3"
@@ -20,6 +21,8 @@ const (
 	pageBytes = 1024
 	// Rare checkpoints save writing the same pages again and again.
 	checkpointPages = 65536
+	// Each commit of a bulk load changes much of the indexes, so checkpoints must be rarer still to save anything.
+	bulkCheckpointPages = 4 * checkpointPages
 )
 
 var sqliteDialect = &dialect{
@@ -60,8 +63,8 @@ func classifySQLite(err error) trouble {
 }
 
 // openSQLite gives the one writer a connection of its own, so that reads never wait for it.
-func openSQLite(path string, cacheBytes int64) (*engine, error) {
-	path, err := filepath.Abs(path)
+func openSQLite(o *Options) (*engine, error) {
+	path, err := filepath.Abs(o.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -73,18 +76,28 @@ func openSQLite(path string, cacheBytes int64) (*engine, error) {
 	}
 	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
 		"?_synchronous=FULL&_busy_timeout=10000&_mutex=no&_stmt_cache_size=128"
+	usual := writerSettings(o.CacheBytes, checkpointPages)
 	e := &engine{
-		dialect: sqliteDialect,
+		dialect:       sqliteDialect,
+		usualSettings: usual,
+		bulkSettings:  writerSettings(max(o.BulkCacheBytes, o.CacheBytes), bulkCheckpointPages),
 		// The page size can only be set before the first switch to WAL, which the file then remembers.
 		writes: sql.OpenDB(sqliteConnector{address + "&_txlock=immediate", fmt.Sprintf(
-			`PRAGMA page_size = %d; PRAGMA journal_mode = WAL; PRAGMA cache_size = -%d;
-			PRAGMA wal_autocheckpoint = %d; PRAGMA journal_size_limit = %d; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON`,
-			pageBytes, max(cacheBytes>>10, 2048), checkpointPages, 2*checkpointPages*pageBytes)}),
+			"PRAGMA page_size = %d; PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; %s",
+			pageBytes, strings.Join(usual, "; "))}),
 		reads: sql.OpenDB(sqliteConnector{address, `PRAGMA query_only = ON`}),
 	}
 	e.reads.SetMaxOpenConns(sqliteReaders)
 	e.reads.SetMaxIdleConns(sqliteReaders)
 	return e, nil
+}
+
+func writerSettings(cacheBytes, checkpointPages int64) []string {
+	return []string{
+		fmt.Sprint("PRAGMA cache_size = -", max(cacheBytes>>10, 2048)),
+		fmt.Sprint("PRAGMA wal_autocheckpoint = ", checkpointPages),
+		fmt.Sprint("PRAGMA journal_size_limit = ", 2*checkpointPages*pageBytes),
+	}
 }
 
 type sqliteConnector struct{ address, pragmas string }

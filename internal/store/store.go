@@ -16,9 +16,9 @@ import (
 type Options struct {
 	// URL is that of a PostgreSQL or MySQL database. Without it, Path is the SQLite file.
 	URL, Path string
-	// CacheBytes bounds the pages that SQLite keeps for writing.
-	CacheBytes int64
-	Log        *slog.Logger
+	// CacheBytes bounds the pages that SQLite keeps for writing, and BulkCacheBytes those during a bulk load.
+	CacheBytes, BulkCacheBytes int64
+	Log                        *slog.Logger
 }
 
 // Store is safe for concurrent use.

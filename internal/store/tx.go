@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/jaunt/jaunt/internal/change"
 )
@@ -21,6 +22,8 @@ type Tx struct {
 	// deferred holds writes that cannot go through an overlay. They run just before the commit.
 	deferred []func()
 	wrote    bool
+	// ahead takes the statements while they are built ahead of the engine.
+	ahead chan<- statement
 	// spent says that the running caller has spent a click, which is no change.
 	spent bool
 	// retrying says that an earlier try failed, so no key may be assumed to be free.
@@ -37,14 +40,22 @@ func (tx *Tx) exec(query string, args ...any) {
 	if tx.err != nil {
 		return
 	}
-	if tx.wrote = true; !tx.engine.shared {
-		// SQLite's driver binds all arguments of a query in one call into C, but those of Exec in one call each.
-		tx.err = tx.engine.each(context.Background(), tx.sql, query, args, func(*sql.Rows) error { return nil })
+	if tx.wrote = true; tx.ahead != nil {
+		tx.ahead <- statement{query, slices.Clone(args)}
 		return
+	}
+	tx.err = tx.run(statement{query, args})
+}
+
+func (tx *Tx) run(s statement) error {
+	if !tx.engine.shared {
+		// SQLite's driver binds all arguments of a query in one call into C, but those of Exec in one call each.
+		return tx.engine.each(context.Background(), tx.sql, s.query, s.args, func(*sql.Rows) error { return nil })
 	}
 	ctx, cancel := tx.engine.brief(context.Background())
 	defer cancel()
-	_, tx.err = tx.sql.ExecContext(ctx, tx.engine.bind(query), args...)
+	_, err := tx.sql.ExecContext(ctx, tx.engine.bind(s.query), s.args...)
+	return err
 }
 
 func (tx *Tx) eachOverlay(do func(anyOverlay)) {
@@ -74,7 +85,11 @@ func (tx *Tx) turn(apply func(*Tx) error) (err error) {
 }
 
 func (tx *Tx) flush() {
-	tx.eachOverlay(anyOverlay.flush)
+	if tx.bulky() {
+		tx.buildAhead(func() { tx.eachOverlay(anyOverlay.flush) })
+	} else {
+		tx.eachOverlay(anyOverlay.flush)
+	}
 	for _, write := range tx.deferred {
 		write()
 	}

@@ -45,6 +45,8 @@ type writer struct {
 	stopped chan struct{}
 	// busy counts the writes that someone is likely to be waiting for.
 	busy atomic.Int64
+	// lastBulk is zero unless the engine has its settings for a bulk load.
+	lastBulk time.Time
 }
 
 func startWriter(e *engine, f *feed, log *slog.Logger) *writer {
@@ -176,6 +178,7 @@ func (w *writer) attempt(group []*write, retrying bool) error {
 			}
 		}
 	}
+	w.suitLoad(tx)
 	tx.flush()
 	if tx.err != nil || !tx.wrote {
 		return tx.err
