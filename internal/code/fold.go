@@ -22,10 +22,11 @@ var (
 // Fold returns the key under which codes match regardless of case and of emoji style selectors.
 // It is stored, so its output must never change.
 func Fold(code string) string {
-	if isASCII(code) {
-		return strings.ToLower(code)
+	var room [32]byte
+	if folded := AppendFolded(room[:0], []byte(code)); string(folded) != code {
+		return string(folded)
 	}
-	return string(appendFoldedUnicode(nil, code))
+	return code
 }
 
 // AppendFolded appends the Fold of code. ASCII needs no allocation.
@@ -42,7 +43,7 @@ func AppendFolded(dst, code []byte) []byte {
 	return dst
 }
 
-func isASCII[T string | []byte](text T) bool {
+func isASCII(text []byte) bool {
 	for i := range len(text) {
 		if text[i] >= utf8.RuneSelf {
 			return false

@@ -64,7 +64,7 @@ func FuzzFold(f *testing.F) {
 		if appended := AppendFolded([]byte("E"), []byte(code)); string(appended) != "E"+folded {
 			t.Fatalf("Fold gives %+q, AppendFolded %+q", folded, appended)
 		}
-		if isASCII(code) && string(appendFoldedUnicode(nil, code)) != folded {
+		if isASCII([]byte(code)) && string(appendFoldedUnicode(nil, code)) != folded {
 			t.Fatalf("the ASCII path gives %+q", folded)
 		}
 		isNewer := func(r rune) bool { return !unicode.Is(foldedCharacters, r) }

@@ -54,14 +54,8 @@ func appendUnreservedDecoded(dst []byte, text string) []byte {
 // Locate says what a browser would request for a cleaned http or https URL: the host as in Destination.Host, the
 // port unless it is the default, and the percent-encoded path with its leading slash and its dot segments resolved.
 func Locate(cleaned string) (host, port, path string, ok bool) {
-	scheme, rest, _ := cutScheme(cleaned)
-	afterSlashes, found := strings.CutPrefix(rest, "//")
-	if !found || scheme != "http" && scheme != "https" {
-		return "", "", "", false
-	}
-	written, tail := cutAuthority(afterSlashes)
-	site, err := parseAuthority(written)
-	if err != nil {
+	host, port, tail, ok := cutSite(cleaned)
+	if !ok {
 		return "", "", "", false
 	}
 	if end := strings.IndexAny(tail, "?#"); end >= 0 {
@@ -72,9 +66,29 @@ func Locate(cleaned string) (host, port, path string, ok bool) {
 	if err != nil {
 		return "", "", "", false
 	}
+	// The URL Standard added ^ to the escaped characters after the whatwg package was written.
+	return host, port, strings.ReplaceAll(parsed.Pathname(), "^", "%5E"), true
+}
+
+// Site is Locate without the path, which costs far more to find.
+func Site(cleaned string) (host, port string, ok bool) {
+	host, port, _, ok = cutSite(cleaned)
+	return host, port, ok
+}
+
+func cutSite(cleaned string) (host, port, tail string, ok bool) {
+	scheme, rest, _ := cutScheme(cleaned)
+	afterSlashes, found := strings.CutPrefix(rest, "//")
+	if !found || scheme != "http" && scheme != "https" {
+		return "", "", "", false
+	}
+	written, tail := cutAuthority(afterSlashes)
+	site, err := parseAuthority(written)
+	if err != nil {
+		return "", "", "", false
+	}
 	if site.port != defaultPort(scheme) {
 		port = site.port
 	}
-	// The URL Standard added ^ to the escaped characters after the whatwg package was written.
-	return site.host, port, strings.ReplaceAll(parsed.Pathname(), "^", "%5E"), true
+	return site.host, port, tail, true
 }

@@ -86,6 +86,7 @@ func (m *Importer) number(ctx context.Context, plans []plan) error {
 }
 
 func (m *Importer) prefetch(store Prefetch, b *Batch) {
+	store.ExpectLinks(len(b.plans))
 	m.s.Quotas.WantLink(store, m.share(b).firstShare())
 	for i := range b.plans {
 		switch p := &b.plans[i]; {

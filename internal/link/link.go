@@ -128,6 +128,8 @@ type Store interface {
 
 type Prefetch interface {
 	quota.Prefetch
+	// ExpectLinks says that about so many will be added.
+	ExpectLinks(count int)
 	WantLink(id int64)
 	WantClaim(domainID int64, code string)
 	// ExpectFree is WantClaim without the read. If the code is taken after all, the write runs again.

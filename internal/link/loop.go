@@ -81,7 +81,7 @@ func customClaims(tx Tx, domainID int64, code string) []Claim {
 
 // locate returns the domain and code that a URL asks this server for, or nil if it leads elsewhere.
 func (s *Service) locate(url string) (*domain.Domain, string) {
-	host, port, rawPath, ok := destination.Locate(url)
+	host, port, ok := destination.Site(url)
 	if !ok {
 		return nil, ""
 	}
@@ -89,6 +89,7 @@ func (s *Service) locate(url string) (*domain.Domain, string) {
 	if home == nil {
 		return nil, ""
 	}
+	_, _, rawPath, _ := destination.Locate(url)
 	decoded, ok := code.AppendDecoded(nil, []byte(rawPath))
 	path, below := strings.CutPrefix(string(decoded), "/"+home.Prefix)
 	if !ok || !below || path == "" || len(path) > code.MaxBytes || strings.ContainsRune(path, 0) {

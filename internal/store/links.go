@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"reflect"
+	"slices"
 
 	"github.com/jaunt/jaunt/internal/code"
 	"github.com/jaunt/jaunt/internal/link"
@@ -62,6 +63,15 @@ func keyOfCode(domainID int64, text string) claimKey { return key3(domainID, cod
 
 func (s *Store) WriteLinks(ctx context.Context, prepare func(link.Prefetch), apply func(link.Tx) error) error {
 	return s.write(ctx, func(tx *Tx) { prepare(tx) }, func(tx *Tx) error { return apply(tx) })
+}
+
+func (tx *Tx) ExpectLinks(count int) {
+	linkRows.in(tx).makeRoom(count)
+	claimRows.in(tx).makeRoom(count)
+	digestRows.in(tx).makeRoom(count)
+	markRows.in(tx).makeRoom(count)
+	rankRows.in(tx).makeRoom(count)
+	tx.changes = slices.Grow(tx.changes, count)
 }
 
 func (tx *Tx) WantLink(id int64) { linkRows.in(tx).want(key1(id)) }

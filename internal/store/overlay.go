@@ -66,6 +66,14 @@ func (o *overlay[K, R]) slot(key K) *slot[K, R] {
 	return s
 }
 
+// makeRoom saves growing the overlay step by step for many rows.
+func (o *overlay[K, R]) makeRoom(rows int) {
+	if len(o.slots) == 0 {
+		o.slots = make(map[K]*slot[K, R], rows)
+	}
+	o.dirty, o.undo = slices.Grow(o.dirty, rows), slices.Grow(o.undo, rows)
+}
+
 // want has the row read with the next batch.
 func (o *overlay[K, R]) want(key K) { o.wanted = append(o.wanted, key) }
 
