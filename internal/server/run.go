@@ -28,8 +28,6 @@ func Run(ctx context.Context, settings config.Settings, stderr io.Writer) error 
 	} else if s.founded {
 		s.welcome(ctx, stderr)
 	}
-	// A quiet server would keep the garbage of its start for minutes.
-	debug.FreeOSMemory()
 	select {
 	case <-ctx.Done():
 	case err = <-s.failed:
