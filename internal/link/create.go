@@ -215,6 +215,9 @@ func (s *Service) claimCode(tx Tx, p *plan, l *Link) (tookOver bool, err error) 
 		err = checkFree(tx, l)
 	case l.Flags.Has(Hashed):
 		l.Code, err = s.freeHashedCode(tx, p)
+	case l.ID == 0:
+		// The store has run the write again, after a try in which the code was held.
+		return false, errCodeHeld
 	case tx.AddClaim(l.claim(false)):
 		// Nobody can know a code from the sequence beforehand, so no destination leads to it yet.
 		return false, nil
