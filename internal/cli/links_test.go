@@ -72,6 +72,16 @@ func TestShortURLStandsForACode(t *testing.T) {
 	sh.run("links", "delete", "https://example.org/go/ü").want(exitFailure, "^$", "example.org")
 }
 
+func TestAFinalSlashNamesTheLinkThatAVisitorWouldReach(t *testing.T) {
+	sh, s := start(t)
+	sh.reading("code,url\ndocs,https://example.com/bare\ndocs/,https://example.com/slash\n").run("import", "-").succeeds()
+	sh.run("links", "show", s.URL+"/docs/").want(exitSuccess, "example.com/slash", "^$")
+	sh.run("links", "show", s.URL+"/docs//").want(exitSuccess, "example.com/bare", "^$")
+	sh.run("links", "delete", s.URL+"/docs/").succeeds()
+	sh.run("links", "delete", s.URL+"/docs/").want(exitFailure, "^$", "is deleted")
+	sh.run("links", "list").want(exitSuccess, "example.com/bare", "")
+}
+
 func TestStats(t *testing.T) {
 	sh, _ := start(t)
 	sh.run("shorten", "example.com", "--code", "unvisited").succeeds()

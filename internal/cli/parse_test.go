@@ -148,7 +148,7 @@ func FuzzSplitShortURL(f *testing.F) {
 		host, splits := splitShortURL(text)
 		for _, split := range splits {
 			if host == "" || split.code == "" || !strings.HasSuffix(split.base, "/") ||
-				split.base+split.code != splits[0].base+splits[0].code || len(splits) > maxBaseSegments+1 {
+				!strings.HasPrefix(splits[0].base+splits[0].code, split.base+split.code) || len(splits) > 2*(maxBaseSegments+1) {
 				t.Fatalf("%q gives %q, %q", text, host, splits)
 			}
 		}

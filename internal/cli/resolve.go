@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,13 @@ func (r *remote) resolve(ctx context.Context, api *client.Client, argument strin
 	for _, split := range splits {
 		ref := client.LinkRef{Code: split.code, Domain: host}
 		link, err := api.Link(ctx, ref)
-		if problem, refused := errors.AsType[*client.Problem](err); refused && problem.Status == http.StatusNotFound {
+		if isNotFound(err) {
+			// A deleted "a/" still holds its address, which must not come to mean "a".
+			if strings.HasSuffix(ref.Code, "/") {
+				if _, err := api.LinkHistory(ref).Page(ctx, "", 1); !isNotFound(err) {
+					return client.LinkRef{}, cmp.Or(err, fmt.Errorf("the link with the short URL %s is deleted", argument))
+				}
+			}
 			continue
 		}
 		if err != nil {
@@ -42,20 +49,32 @@ func (r *remote) resolve(ctx context.Context, api *client.Client, argument strin
 	return client.LinkRef{}, fmt.Errorf("no link has the short URL %s", argument)
 }
 
+func isNotFound(err error) bool {
+	problem, refused := errors.AsType[*client.Problem](err)
+	return refused && problem.Status == http.StatusNotFound
+}
+
 type pathSplit struct{ base, code string }
 
 // splitShortURL gives each reading of the path. Both the base URL's path and a code may have slashes, and only the
-// server knows where one ends.
+// server knows where one ends. An imported code may end in one, so the exact readings come first, as in a redirect.
 func splitShortURL(text string) (host string, splits []pathSplit) {
 	parsed, err := url.Parse(text)
 	if err != nil || parsed.Host == "" {
 		return "", nil
 	}
-	path := strings.TrimRight(parsed.Path, "/")
-	for i := 0; i < len(path) && len(splits) <= maxBaseSegments; i++ {
+	splits = splitPath(parsed.Path)
+	if trimmed := strings.TrimRight(parsed.Path, "/"); trimmed != parsed.Path {
+		splits = append(splits, splitPath(trimmed)...)
+	}
+	return parsed.Host, splits
+}
+
+func splitPath(path string) (splits []pathSplit) {
+	for i := 0; i < len(path)-1 && len(splits) <= maxBaseSegments; i++ {
 		if path[i] == '/' {
 			splits = append(splits, pathSplit{base: path[:i+1], code: path[i+1:]})
 		}
 	}
-	return parsed.Host, splits
+	return splits
 }
