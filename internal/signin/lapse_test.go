@@ -1,12 +1,54 @@
 package signin_test
 
 import (
+	"database/sql"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
 )
+
+func TestOneTimeLinksLapseWithAge(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "")
+	reset, join := strings.TrimPrefix(s.ResetLink(t, 10000), s.URL), strings.TrimPrefix(invite(t, s, `{}`).URL, s.URL)
+	db, err := sql.Open("sqlite3", filepath.Join(s.Data, "jaunt.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	var aged time.Duration
+	for _, at := range []struct {
+		age         time.Duration
+		reset, join int
+	}{{23 * time.Hour, 200, 200}, {25 * time.Hour, 404, 200}, {167 * time.Hour, 404, 200}, {169 * time.Hour, 404, 404}} {
+		if _, err := db.ExecContext(t.Context(), "UPDATE one_time_links SET expires_at = expires_at - ?", (at.age - aged).Microseconds()); err != nil {
+			t.Fatal(err)
+		}
+		aged = at.age
+		s.Guest().Open(t, reset).Has(t, at.reset)
+		s.Guest().Open(t, join).Has(t, at.join)
+	}
+	s.Guest().Submit(t, reset, "password", password).Shows(t, 404, "has expired")
+	signUp(t, s.Guest(), join, "late").Shows(t, 404, "has expired")
+}
+
+func TestTheFiftyFirstSessionEndsTheOldest(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "")
+	oldest, second := s.SignedIn(t, s.NewUser(t, "ada").ID), s.Guest()
+	signIn(t, second, "ada", password).Has(t, 200)
+	for range 48 {
+		signIn(t, s.Guest(), "ada", password).Has(t, 200)
+	}
+	isIn(t, oldest, "ada")
+	signIn(t, s.Guest(), "ada", password).Has(t, 200)
+	isOut(t, oldest)
+	isIn(t, second, "ada")
+}
 
 func TestAResetLapsesWithItsAdministrator(t *testing.T) {
 	t.Parallel()
