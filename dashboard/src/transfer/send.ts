@@ -58,8 +58,13 @@ export function sendMetered({ address, body, signal, onText }: Sending, onSent: 
     request.upload.onprogress = ({ loaded, total }) => onSent(total && loaded / total);
     request.onprogress = take;
     request.onload = () => (request.status === 200 ? resolve(take()) : reject(refusalIn(request.status, request.responseText)));
-    request.onerror = request.onabort = () => reject(new Refusal(0, undefined));
-    signal.addEventListener("abort", () => request.abort());
+    const fail = () => reject(new Refusal(0, undefined));
+    request.onerror = request.onabort = fail;
+    signal.addEventListener("abort", () => {
+      request.abort();
+      // A request that is aborted during its last progress event fires no further event.
+      fail();
+    });
     request.open("POST", address);
     request.send(body);
   });
