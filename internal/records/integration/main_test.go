@@ -1,4 +1,4 @@
-package records_test
+package integration_test
 
 import (
 	"testing"

@@ -1,4 +1,4 @@
-package stats_test
+package integration_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package miss_test
+package integration_test
 
 import (
 	"context"
