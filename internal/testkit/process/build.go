@@ -16,6 +16,9 @@ const mainPackage = "github.com/jaunt/jaunt/cmd/jaunt"
 var workspace = sync.OnceValues(func() (string, error) { return os.MkdirTemp("", "jaunt-") })
 
 var binary = sync.OnceValues(func() (string, error) {
+	if built := os.Getenv("JAUNT_TEST_BINARY"); built != "" {
+		return filepath.Abs(built)
+	}
 	dir, err := workspace()
 	if err != nil {
 		return "", err
@@ -28,6 +31,7 @@ var binary = sync.OnceValues(func() (string, error) {
 })
 
 // Build compiles the binary on its first call, which must come from within the checkout, and returns its path.
+// JAUNT_TEST_BINARY names one to use instead.
 func Build() (string, error) { return binary() }
 
 // TempDir makes a folder that lasts until Cleanup.
@@ -54,9 +58,13 @@ func wrappedCommand(wrapper, args []string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
+	dir, err := workspace()
+	if err != nil {
+		return nil, err
+	}
 	line := append(append(append([]string{}, wrapper...), path), args...)
 	cmd := exec.Command(line[0], line[1:]...)
-	cmd.Dir = filepath.Dir(path)
+	cmd.Dir = dir
 	for _, variable := range os.Environ() {
 		if !strings.HasPrefix(variable, "JAUNT_") {
 			cmd.Env = append(cmd.Env, variable)
