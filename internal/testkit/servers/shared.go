@@ -60,10 +60,13 @@ func EachOwn(t *testing.T, test func(t *testing.T, server *Server, database stri
 	})
 }
 
-// each leaves out the engines that JAUNT_TEST_ENGINES does not list, if it is set.
+// each leaves out the engines that JAUNT_TEST_ENGINES does not list. A plain run leaves out MariaDB, the slowest.
 func each(t *testing.T, engines []Engine, test func(*testing.T, Engine)) {
 	t.Helper()
 	chosen := os.Getenv("JAUNT_TEST_ENGINES")
+	if chosen+os.Getenv("JAUNT_TEST_ALL") == "" {
+		chosen = "sqlite,postgres"
+	}
 	for _, engine := range engines {
 		if chosen == "" || slices.Contains(strings.Split(chosen, ","), string(engine)) {
 			t.Run(string(engine), func(t *testing.T) { test(t, engine) })
