@@ -39,7 +39,7 @@ var benchmarks = []benchmark{
 	{"import", "imports of files and of a click log, beside bare SQLite", defineImport, "-rounds 1 -links 5000 -large 20000 -dump-links 500 -dump-clicks 20000"},
 	{"idle", "start-up time and memory of an empty server", defineIdle, "-rounds 1 -rest 500ms"},
 	{"growth", "Zipf redirects as the links multiply", defineGrowth, "-rounds 1 -duration 1s -warm-up 0 -sizes 1000,10000"},
-	{"spaces", "writes and look-ups of spaces on each engine, beside Redis", defineSpaces, "-rounds 1 -duration 1s -spaces 5000 -owners 50"},
+	{"spaces", "writes and look-ups of spaces on each engine, beside Redis", defineSpaces, "-rounds 1 -duration 1s -spaces 5000 -owners 50 -engines sqlite"},
 	{"ids", "single IDs over TCP on each engine", defineIDs, "-rounds 1 -duration 500ms"},
 	{"lists", "lists and searches of a huge space on each engine", defineLists, "-rounds 1 -links 3000"},
 	{"stats", "statistics over many clicks, and redirects meanwhile", defineStats, "-rounds 1 -duration 1s -links 1000 -clicks 200000"},
