@@ -147,8 +147,9 @@ func FuzzSplitShortURL(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		host, splits := splitShortURL(text)
 		for _, split := range splits {
+			path, exact := split.base+split.code, splits[0].base+splits[0].code
 			if host == "" || split.code == "" || !strings.HasSuffix(split.base, "/") ||
-				!strings.HasPrefix(splits[0].base+splits[0].code, split.base+split.code) || len(splits) > 2*(maxBaseSegments+1) {
+				path != exact && path != strings.TrimRight(exact, "/") || len(splits) > 2*(maxBaseSegments+1) {
 				t.Fatalf("%q gives %q, %q", text, host, splits)
 			}
 		}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -30,10 +29,10 @@ func (r *remote) resolve(ctx context.Context, api *client.Client, argument strin
 	for _, split := range splits {
 		ref := client.LinkRef{Code: split.code, Domain: host}
 		link, err := api.Link(ctx, ref)
-		if isNotFound(err) {
+		if hasStatus(err, http.StatusNotFound) {
 			// A deleted "a/" still holds its address, which must not come to mean "a".
 			if strings.HasSuffix(ref.Code, "/") {
-				if _, err := api.LinkHistory(ref).Page(ctx, "", 1); !isNotFound(err) {
+				if _, err := api.LinkHistory(ref).Page(ctx, "", 1); !hasStatus(err, http.StatusNotFound) {
 					return client.LinkRef{}, cmp.Or(err, fmt.Errorf("the link with the short URL %s is deleted", argument))
 				}
 			}
@@ -47,11 +46,6 @@ func (r *remote) resolve(ctx context.Context, api *client.Client, argument strin
 		}
 	}
 	return client.LinkRef{}, fmt.Errorf("no link has the short URL %s", argument)
-}
-
-func isNotFound(err error) bool {
-	problem, refused := errors.AsType[*client.Problem](err)
-	return refused && problem.Status == http.StatusNotFound
 }
 
 type pathSplit struct{ base, code string }
