@@ -21,6 +21,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/config"
+	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
 	"github.com/jaunt/jaunt/internal/warehouse"
 )
@@ -43,15 +44,6 @@ func inParquet(t *testing.T, path, expression string) (value string) {
 		t.Fatal(err)
 	}
 	return value
-}
-
-func until(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting until " + what)
-		}
-	}
 }
 
 func TestRowsComparisonsAndRetention(t *testing.T) {
@@ -100,7 +92,7 @@ func TestRowsComparisonsAndRetention(t *testing.T) {
 	s.Visit(t, "/a")
 	s.Restart(func(s *config.Settings) { s.ClickRetention = 24 * time.Hour })
 	archives := filepath.Join(s.Data, "archive", "*.parquet")
-	until(t, "both days are archived", func() bool {
+	testkit.Until(t, "both days are archived", func() bool {
 		equal(t, "clicks during the move", ask("").Clicks, 5)
 		files, _ := filepath.Glob(archives)
 		return len(files) == 2
@@ -123,7 +115,7 @@ func TestRowsComparisonsAndRetention(t *testing.T) {
 	// This is all that a crash at the start of an erasure leaves.
 	inWarehouse(t, s, func(d *warehouse.DuckDB) error { return d.BeginErasure(t.Context(), a.ID) })
 	s.Restart()
-	until(t, "the erasure is finished", func() bool { return inParquet(t, archives, "count(*)") == "1" })
+	testkit.Until(t, "the erasure is finished", func() bool { return inParquet(t, archives, "count(*)") == "1" })
 	equal(t, "the counter", s.Get(t, "a").Clicks, 0)
 	s.Delete(t, "b")
 	equal(t, "the row of a deleted link", strings.Contains(s.Call(t, "GET /stats?group_by=link", "").Body, `"deleted":true`), true)

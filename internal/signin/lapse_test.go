@@ -14,7 +14,7 @@ import (
 func TestOneTimeLinksLapseWithAge(t *testing.T) {
 	t.Parallel()
 	s := apitest.Start(t, "")
-	reset, join := strings.TrimPrefix(s.ResetLink(t, 10000), s.URL), strings.TrimPrefix(invite(t, s, `{}`).URL, s.URL)
+	reset, join := s.ResetLink(t, 10000), invite(t, s, `{}`).URL
 	db, err := sql.Open("sqlite3", filepath.Join(s.Data, "jaunt.db"))
 	if err != nil {
 		t.Fatal(err)

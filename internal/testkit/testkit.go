@@ -1,4 +1,4 @@
-// Package testkit helps tests find the optional data and programs that they need.
+// Package testkit helps tests find the optional data and programs that they need, and wait for a condition.
 package testkit
 
 import (

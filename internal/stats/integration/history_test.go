@@ -21,6 +21,7 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/source"
 	"github.com/jaunt/jaunt/internal/stats"
+	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
 	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
@@ -97,15 +98,6 @@ func rows(report client.Report) string {
 func expectClicks(t *testing.T, s *apitest.Server, l apitest.Link, want int64) {
 	t.Helper()
 	equal(t, "statistics and counter of "+l.Code, [2]int64{ask(t, s, "code="+l.Code).Clicks, s.Get(t, l.Code).Clicks}, [2]int64{want, want})
-}
-
-func until(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting until " + what)
-		}
-	}
 }
 
 func TestEachDumpAddsOnlyItsNewClicks(t *testing.T) {
@@ -241,9 +233,9 @@ func TestArchivedImportsStayKnownUntilTheyAreErased(t *testing.T) {
 	log := []logged{visit(a, 1, 1), visit(a, 2, 1), visit(b, 1, 1), visit(c, 1, 1)}
 	allArchived := func() bool { return len(apitest.All[client.Click](t, s, "/clicks")) == 0 }
 	bring(t, s, 4, log...)
-	until(t, "the clicks are archived", allArchived)
+	testkit.Until(t, "the clicks are archived", allArchived)
 	bring(t, s, 1, append(slices.Clone(log), visit(a, 2, 2))...)
-	until(t, "the new click is archived", allArchived)
+	testkit.Until(t, "the new click is archived", allArchived)
 	setTotal(t, s, a, 10, 0)
 	expectClicks(t, s, a, 10)
 
@@ -253,7 +245,7 @@ func TestArchivedImportsStayKnownUntilTheyAreErased(t *testing.T) {
 	expectClicks(t, s, a, 1)
 	s.Call(t, "DELETE /links/a/clicks", "").Has(t, 204)
 	must(t, s.Statistics().EraseSpaces(t.Context(), []int64{other.ID}))
-	until(t, "the erasures are over", func() bool {
+	testkit.Until(t, "the erasures are over", func() bool {
 		_, unswept, err := s.Statistics().Warehouse.Erasures(t.Context())
 		return err == nil && !unswept
 	})
