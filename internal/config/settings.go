@@ -61,6 +61,9 @@ type Settings struct {
 	SignIn
 	Review
 	Anonymous
+	Cluster
+	Bus
+	Replicas
 }
 
 // setting is a flag, a variable and a TOML key at once.
@@ -80,7 +83,8 @@ type setting struct {
 }
 
 var table = slices.Concat(basicSettings, demoSettings, httpsSettings, analyticsSettings, outboundSettings,
-	screeningSettings, limitsSettings, eventsSettings, signInSettings, reviewSettings, anonymousSettings)
+	screeningSettings, limitsSettings, eventsSettings, signInSettings, reviewSettings, anonymousSettings,
+	clusterSettings, busSettings, replicaSettings)
 
 var basicSettings = []setting{
 	{name: "listen", preset: "127.0.0.1:8080", help: "`HOST:PORT` to listen on",

@@ -50,6 +50,7 @@ type Server struct {
 	standings *cache.Standings
 
 	httpsParts
+	busParts
 	clickParts
 	serviceParts
 }
@@ -59,7 +60,8 @@ func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Se
 	s := &Server{settings: settings, budget: divide(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
 		s.makeDemoFolder,
-		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openCaches, s.openWebhooks, s.openDomains, s.openClicks,
+		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openCaches, s.openWebhooks, s.openDomains,
+		s.openBus, s.openWarehouse, s.openClicks,
 		s.buildServices, s.startAnalytics, s.buildVisitors, s.openBans, s.startMisses, s.startBlocklist, s.startCheckups, s.startQuotas, s.startEvents,
 		s.startSignIn, s.startShares, s.startYourls, s.startReview, s.startAnonymous, s.startErasure, s.startProfiles,
 		s.openSpool, s.buildTransfer, s.startRecordsAndCampaigns,
@@ -131,23 +133,6 @@ func (s *Server) claim(ctx context.Context) (err error) {
 	if s.baseURL = s.settings.BaseURL; s.baseURL == "" {
 		s.baseURL = s.localURL
 	}
-	return nil
-}
-
-func (s *Server) openRecords(ctx context.Context) (err error) {
-	if s.store, err = store.Open(ctx, store.Options{
-		URL: s.settings.Database, Path: s.dir.Records(), Log: s.log,
-		CacheBytes: s.budget.pages, BulkCacheBytes: s.budget.bulkPages,
-	}); err != nil {
-		return err
-	}
-	s.onStop(s.store.Close)
-	if err := s.install(ctx); err != nil {
-		return err
-	}
-	s.ids = sequence.NewAllocator(s.store)
-	s.store.Subscribe(s.ids)
-	s.warnOnStop("some IDs will be skipped", s.ids.Close)
 	return nil
 }
 

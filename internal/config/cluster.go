@@ -1,0 +1,5 @@
+package config
+
+type Cluster struct{}
+
+var clusterSettings []setting

@@ -1,0 +1,5 @@
+package config
+
+type Replicas struct{}
+
+var replicaSettings []setting

@@ -1,0 +1,7 @@
+package server
+
+import "context"
+
+type busParts struct{}
+
+func (s *Server) openBus(context.Context) error { return nil }
