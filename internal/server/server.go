@@ -17,6 +17,7 @@ import (
 	"github.com/jaunt/jaunt/internal/datadir"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/install"
+	"github.com/jaunt/jaunt/internal/lease"
 	"github.com/jaunt/jaunt/internal/listener"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/store"
@@ -39,6 +40,7 @@ type Server struct {
 	rpcTLS            *tls.Config
 
 	store   *store.Store
+	leases  *lease.Leases
 	secrets install.Secrets
 	founded bool
 	ids     *sequence.Allocator
@@ -60,7 +62,7 @@ func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Se
 	s := &Server{settings: settings, budget: divide(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
 		s.makeDemoFolder,
-		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openCaches, s.openWebhooks, s.openDomains,
+		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openLeases, s.openCaches, s.openWebhooks, s.openDomains,
 		s.openBus, s.openWarehouse, s.openClicks,
 		s.buildServices, s.startAnalytics, s.buildVisitors, s.openBans, s.startMisses, s.startBlocklist, s.startCheckups, s.startQuotas, s.startEvents,
 		s.startSignIn, s.startShares, s.startYourls, s.startReview, s.startAnonymous, s.startErasure, s.startProfiles,

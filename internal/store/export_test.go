@@ -31,8 +31,6 @@ func (s *Store) Exec(query string) error {
 
 func (s *Store) Numbers(query string) ([]int64, error) { return s.numbers(context.Background(), query) }
 
-func (s *Store) Shared() bool { return s.shared }
-
 func (s *Store) KeepsHalfAMigration() bool { return s.dialect == mysqlDialect }
 
 // Defer runs a raw statement just before the commit.
