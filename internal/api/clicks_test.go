@@ -2,8 +2,6 @@ package api_test
 
 import (
 	"bytes"
-	"errors"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
@@ -15,9 +13,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/config"
-	"github.com/jaunt/jaunt/internal/datadir"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
-	"github.com/jaunt/jaunt/internal/warehouse"
 )
 
 const iPhone = "User-Agent: Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) " +
@@ -28,7 +24,7 @@ const inGermany, inGermanyV6, inJapan = "130.149.7.201", "2001:638:809::1", "133
 
 func TestWhatCounts(t *testing.T) {
 	t.Parallel()
-	onSQLite(t, func(t *testing.T, s *apitest.Server) {
+	apitest.EachWarehouse(t, func(t *testing.T, s *apitest.Server) {
 		s.Bulk(t, coded("x"), coded("odd"), coded("gone"))
 		s.Delete(t, "gone")
 		s.Send(t, http.MethodHead, "/x", nil, "User-Agent: "+apitest.Chrome).LeadsTo(t, site+"x")
@@ -113,7 +109,7 @@ func TestAddressesStayInNoFile(t *testing.T) {
 
 func TestStatsFilters(t *testing.T) {
 	t.Parallel()
-	apitest.Run(t, func(t *testing.T, s *apitest.Server) {
+	apitest.RunWithWarehouses(t, func(t *testing.T, s *apitest.Server) {
 		s.Bulk(t,
 			`{"code": "a", "url": "example.com/?utm_source=print&utm_campaign=spring+sale", "tags": ["one", "both"], "source": "poster"}`,
 			`{"code": "b", "url": "example.com", "tags": ["both"], "external_id": "user-7"}`)
@@ -143,26 +139,12 @@ func plantClicks(t *testing.T, s *apitest.Server, l apitest.Link) {
 		batch.Rows = append(batch.Rows, click.Row{Offset: batch.To, At: at.UnixMicro(), LinkID: l.ID, SpaceID: l.Space})
 		batch.To++
 	}
-	s.Stop()
-	dir, err := datadir.Open(s.Data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	clicks, err := warehouse.OpenDuckDB(t.Context(), warehouse.DuckDBOptions{
-		Path: dir.Warehouse(), MemoryBytes: 128 << 20, Threads: 1, Log: slog.New(slog.DiscardHandler),
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := errors.Join(clicks.Append(t.Context(), &batch), clicks.Close(), dir.Close()); err != nil {
-		t.Fatal(err)
-	}
-	s.Restart()
+	plantBatch(t, s, &batch)
 }
 
 func TestDaysAreDaysInTheViewersZone(t *testing.T) {
 	t.Parallel()
-	onSQLite(t, func(t *testing.T, s *apitest.Server) {
+	apitest.EachWarehouse(t, func(t *testing.T, s *apitest.Server) {
 		plantClicks(t, s, s.Create(t, `{"url": %s}`, site))
 		day := func(date, zone string) string { return "from=" + date + "&to=" + date + "&tz=" + zone }
 		for query, hours := range map[string]float64{

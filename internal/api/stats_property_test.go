@@ -66,7 +66,7 @@ func inWarehouse(t *testing.T, s *apitest.Server, work func(*warehouse.DuckDB) e
 	}
 }
 
-// plant leaves the server stopped. Each call numbers its texts afresh. A link on two.example is on the second domain.
+// plant gives each call a journal of its own, and numbers its texts afresh. A link on two.example is on the second domain.
 func plant(t *testing.T, s *apitest.Server, clicks []planted) {
 	t.Helper()
 	batch := click.Batch{Journal: uuid.NewString(), Texts: []string{""}, To: uint64(len(clicks))}
@@ -86,7 +86,14 @@ func plant(t *testing.T, s *apitest.Server, clicks []planted) {
 		}
 		batch.Rows = append(batch.Rows, row)
 	}
-	inWarehouse(t, s, func(d *warehouse.DuckDB) error { return d.Append(t.Context(), &batch) })
+	plantBatch(t, s, &batch)
+}
+
+func plantBatch(t *testing.T, s *apitest.Server, batch *click.Batch) {
+	t.Helper()
+	if err := s.Statistics().Warehouse.(click.Warehouse).Append(t.Context(), batch); err != nil {
+		t.Fatal(err)
+	}
 }
 
 // changesOfClocks are those of Berlin, Santiago, Lord Howe, Berlin again, and Havana with New York, and a new year.
@@ -253,41 +260,41 @@ func (q naiveQuery) ask(t *testing.T, s *apitest.Server) (got figures) {
 
 func TestStatisticsAgreeWithANaiveCount(t *testing.T) {
 	t.Parallel()
-	random := rand.New(rand.NewPCG(4, 545))
-	s := apitest.Start(t, "", withBaseURL("https://one.example"), withDomains("two.example"))
-	var links []apitest.Link
-	for i := range 8 {
-		links = append(links, s.Create(t, `{"url": %s, "code": %s, "domain": %s, "tags": [%s], "external_id": %s}`, site, fmt.Sprint("l", i),
-			[]string{"one.example", "two.example"}[i/5], []string{"even", "odd"}[i%2], fmt.Sprint("user-", i%3)))
-	}
-	stranger := s.Create(t, `{"url": %s, "space": %s}`, site, s.Register(t, `{"handle": "other"}`).Handle)
-	clicks := make([]planted, 3000)
-	for i := range clicks {
-		person := random.Uint64N(300)
-		clicks[i] = planted{
-			at: nearChange(random, anyOf(random, changesOfClocks)), link: anyOf(random, links), bot: random.IntN(10) == 0,
-			visitor: person * 0x2545f4914f6cdd1d, address: person / 3 * 0x2545f4914f6cdd1d, texts: map[string]string{},
+	apitest.EachWarehouse(t, func(t *testing.T, s *apitest.Server) {
+		random := rand.New(rand.NewPCG(4, 545))
+		var links []apitest.Link
+		for i := range 8 {
+			links = append(links, s.Create(t, `{"url": %s, "code": %s, "domain": %s, "tags": [%s], "external_id": %s}`, site, fmt.Sprint("l", i),
+				[]string{"one.example", "two.example"}[i/5], []string{"even", "odd"}[i%2], fmt.Sprint("user-", i%3)))
 		}
-		for _, dimension := range click.Dimensions {
-			clicks[i].texts[string(dimension)] = anyOf(random, dimensionValues)
+		stranger := s.Create(t, `{"url": %s, "space": %s}`, site, s.Register(t, `{"handle": "other"}`).Handle)
+		clicks := make([]planted, 3000)
+		for i := range clicks {
+			person := random.Uint64N(300)
+			clicks[i] = planted{
+				at: nearChange(random, anyOf(random, changesOfClocks)), link: anyOf(random, links), bot: random.IntN(10) == 0,
+				visitor: person * 0x2545f4914f6cdd1d, address: person / 3 * 0x2545f4914f6cdd1d, texts: map[string]string{},
+			}
+			for _, dimension := range click.Dimensions {
+				clicks[i].texts[string(dimension)] = anyOf(random, dimensionValues)
+			}
 		}
-	}
-	plant(t, s, clicks[:1000])
-	plant(t, s, append([]planted{{at: clicks[0].at, link: stranger}}, clicks[1000:]...))
-	s.Restart()
+		plant(t, s, clicks[:1000])
+		plant(t, s, append([]planted{{at: clicks[0].at, link: stranger}}, clicks[1000:]...))
 
-	withClicks := 0
-	for i := 0; i < 250 && !t.Failed(); i++ {
-		q := randomQuery(random, links)
-		want := q.count(clicks)
-		if equal(t, q.Encode(), q.ask(t, s), want); want.Clicks > 0 {
-			withClicks++
+		withClicks := 0
+		for i := 0; i < 250 && !t.Failed(); i++ {
+			q := randomQuery(random, links)
+			want := q.count(clicks)
+			if equal(t, q.Encode(), q.ask(t, s), want); want.Clicks > 0 {
+				withClicks++
+			}
+			if q.Del("group_by"); i%10 == 0 {
+				equal(t, "single clicks of "+q.Encode(), len(apitest.All[struct{}](t, s, "/clicks?limit=200&"+q.Encode())), int(want.Clicks))
+			}
 		}
-		if q.Del("group_by"); i%10 == 0 {
-			equal(t, "single clicks of "+q.Encode(), len(apitest.All[struct{}](t, s, "/clicks?limit=200&"+q.Encode())), int(want.Clicks))
+		if withClicks < 200 {
+			t.Errorf("only %d queries selected any click", withClicks)
 		}
-	}
-	if withClicks < 200 {
-		t.Errorf("only %d queries selected any click", withClicks)
-	}
+	}, withBaseURL("https://one.example"), withDomains("two.example"))
 }

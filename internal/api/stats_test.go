@@ -46,48 +46,64 @@ func inParquet(t *testing.T, path, expression string) (value string) {
 	return value
 }
 
-func TestRowsComparisonsAndRetention(t *testing.T) {
-	t.Parallel()
-	s := apitest.Start(t, "")
+func plantFourClicks(t *testing.T, s *apitest.Server) (a apitest.Link) {
+	t.Helper()
 	s.Watch = readDocument(t, s).watch
 	a, b := s.Create(t, coded("a")), s.Create(t, coded("b"))
 	plant(t, s, []planted{
 		plantedAt(a, "2025-09-30T12:00:00Z", 1, "DE"), plantedAt(a, "2025-10-26T00:30:00Z", 1, "DE"),
 		plantedAt(a, "2025-10-26T01:30:00Z", 1, "DE"), plantedAt(b, "2025-10-26T23:30:00Z", 2, "JP"),
 	})
-	s.Restart()
-	ask := func(query string) report { return apitest.Read[report](t, s, "/stats?"+query) }
+	return a
+}
 
-	const night = "group_by=hour&from=2025-10-26T00:00:00Z&to=2025-10-26T02:00:00Z&tz="
-	for query, want := range map[string]string{
-		night + "Europe/Berlin":        "{2025-10-26T02:00:00+02:00 1 1} {2025-10-26T02:00:00+01:00 1 1}",
-		night + "Asia/Kathmandu":       "{2025-10-26T05:00:00+05:45 0 0} {2025-10-26T06:00:00+05:45 1 1} {2025-10-26T07:00:00+05:45 1 1}",
-		"group_by=month&to=2025-11-30": "{2025-09 1 1} {2025-10 3 2} {2025-11 0 0}", "group_by=day&country=FR": "",
-		"group_by=link&link=b": "{b 1 1}",
-	} {
-		equal(t, query, rowsOf(ask(query).figures), want)
-	}
-	open := ask("group_by=month").Rows
-	equal(t, "an open range reaches today", open[len(open)-1].Key >= time.Now().Add(-time.Hour).UTC().Format("2006-01"), true)
-	for query, want := range map[string]string{
-		"from=2025-10-01&to=2025-10-31&group_by=country":               "2025-09-01T00:00:00Z 2025-10-01T00:00:00Z 1 {DE 1 1} {JP 0 0}",
-		"from=2025-10-27&to=2025-10-27&tz=Europe/Berlin&group_by=day":  "2025-10-26T00:00:00+02:00 2025-10-27T00:00:00+01:00 2 {2025-10-26 2 1}",
-		"from=2025-10-26T01:00:00Z&to=2025-10-26T01:45:00Z&country=DE": "2025-10-26T00:15:00Z 2025-10-26T01:00:00Z 1 ",
-	} {
-		p := ask("compare=previous&" + query).Previous
-		equal(t, query, fmt.Sprintf("%s %s %d %s", p.From, p.To, p.Clicks, rowsOf(p.figures)), want)
-	}
-	for route, code := range map[string]string{
-		"stats?group_by=colour": "invalid_group_by", "stats?unknown=colour": "invalid_unknown", "stats?unknown=os&os=iOS": "invalid_unknown",
-		"stats?group_by=hour&from=2020-01-01": "too_many_rows", "stats?group_by=day&to=9999-12-31": "too_many_rows",
-		"stats?compare=previous": "invalid_compare", "stats?compare=next&from=2025-01-01": "invalid_compare",
-		"stats?compare=previous&from=1971-01-01": "invalid_compare", "stats?code=a&link=a": "invalid_link",
-		"stats?group_by=os&cursor=" + ask("group_by=link&limit=1").NextCursor: "invalid_cursor", "clicks?cursor=x": "invalid_cursor",
-		"clicks?bots=yes": "invalid_bots", "clicks/export?format=xls": "invalid_format", "clicks/export?tz=Mars": "invalid_tz",
-		"clicks/live?seconds=0": "invalid_seconds", "clicks/live?seconds=NaN": "invalid_seconds",
-	} {
-		s.Call(t, "GET /"+route, "").Refuses(t, 422, code)
-	}
+func TestRowsAndComparisons(t *testing.T) {
+	t.Parallel()
+	apitest.EachWarehouse(t, func(t *testing.T, s *apitest.Server) {
+		plantFourClicks(t, s)
+		ask := func(query string) report { return apitest.Read[report](t, s, "/stats?"+query) }
+
+		const night = "group_by=hour&from=2025-10-26T00:00:00Z&to=2025-10-26T02:00:00Z&tz="
+		for query, want := range map[string]string{
+			night + "Europe/Berlin":        "{2025-10-26T02:00:00+02:00 1 1} {2025-10-26T02:00:00+01:00 1 1}",
+			night + "Asia/Kathmandu":       "{2025-10-26T05:00:00+05:45 0 0} {2025-10-26T06:00:00+05:45 1 1} {2025-10-26T07:00:00+05:45 1 1}",
+			"group_by=month&to=2025-11-30": "{2025-09 1 1} {2025-10 3 2} {2025-11 0 0}", "group_by=day&country=FR": "",
+			"group_by=link&link=b": "{b 1 1}",
+		} {
+			equal(t, query, rowsOf(ask(query).figures), want)
+		}
+		open := ask("group_by=month").Rows
+		equal(t, "an open range reaches today", open[len(open)-1].Key >= time.Now().Add(-time.Hour).UTC().Format("2006-01"), true)
+		for query, want := range map[string]string{
+			"from=2025-10-01&to=2025-10-31&group_by=country":               "2025-09-01T00:00:00Z 2025-10-01T00:00:00Z 1 {DE 1 1} {JP 0 0}",
+			"from=2025-10-27&to=2025-10-27&tz=Europe/Berlin&group_by=day":  "2025-10-26T00:00:00+02:00 2025-10-27T00:00:00+01:00 2 {2025-10-26 2 1}",
+			"from=2025-10-26T01:00:00Z&to=2025-10-26T01:45:00Z&country=DE": "2025-10-26T00:15:00Z 2025-10-26T01:00:00Z 1 ",
+		} {
+			p := ask("compare=previous&" + query).Previous
+			equal(t, query, fmt.Sprintf("%s %s %d %s", p.From, p.To, p.Clicks, rowsOf(p.figures)), want)
+		}
+		for route, code := range map[string]string{
+			"stats?group_by=colour": "invalid_group_by", "stats?unknown=colour": "invalid_unknown", "stats?unknown=os&os=iOS": "invalid_unknown",
+			"stats?group_by=hour&from=2020-01-01": "too_many_rows", "stats?group_by=day&to=9999-12-31": "too_many_rows",
+			"stats?compare=previous": "invalid_compare", "stats?compare=next&from=2025-01-01": "invalid_compare",
+			"stats?compare=previous&from=1971-01-01": "invalid_compare", "stats?code=a&link=a": "invalid_link",
+			"stats?group_by=os&cursor=" + ask("group_by=link&limit=1").NextCursor: "invalid_cursor", "clicks?cursor=x": "invalid_cursor",
+			"clicks?bots=yes": "invalid_bots", "clicks/export?format=xls": "invalid_format", "clicks/export?tz=Mars": "invalid_tz",
+			"clicks/live?seconds=0": "invalid_seconds", "clicks/live?seconds=NaN": "invalid_seconds",
+		} {
+			s.Call(t, "GET /"+route, "").Refuses(t, 422, code)
+		}
+
+		s.Restart(func(s *config.Settings) { s.QueryTimeout = time.Nanosecond })
+		s.Call(t, "GET /stats", "").Refuses(t, 422, "query_too_slow", "query-timeout")
+	})
+}
+
+func TestRetention(t *testing.T) {
+	t.Parallel()
+	s := apitest.Start(t, "")
+	a := plantFourClicks(t, s)
+	ask := func(query string) report { return apitest.Read[report](t, s, "/stats?"+query) }
 
 	s.Visit(t, "/a")
 	s.Restart(func(s *config.Settings) { s.ClickRetention = 24 * time.Hour })
@@ -122,14 +138,11 @@ func TestRowsComparisonsAndRetention(t *testing.T) {
 	s.Call(t, "DELETE /links/b/clicks", "").Has(t, 204)
 	equal(t, "archived clicks", inParquet(t, archives, "count(*)"), "0")
 	equal(t, "totals", ask("").Totals, apitest.Totals{})
-
-	s.Restart(func(s *config.Settings) { s.QueryTimeout = time.Nanosecond })
-	s.Call(t, "GET /stats", "").Refuses(t, 422, "query_too_slow", "query-timeout")
 }
 
 func TestErasingKeepsTheCounterAndTheStatisticsEqual(t *testing.T) {
 	t.Parallel()
-	apitest.Run(t, func(t *testing.T, s *apitest.Server) {
+	apitest.RunWithWarehouses(t, func(t *testing.T, s *apitest.Server) {
 		s.Bulk(t, coded("busy"), coded("kept"))
 		s.Visit(t, "/kept")
 		s.Visit(t, "/busy")
@@ -160,6 +173,9 @@ func TestErasingKeepsTheCounterAndTheStatisticsEqual(t *testing.T) {
 		s.Call(t, "GET /stats?space=other&"+former, "").Refuses(t, 404, "link_not_found")
 		s.Call(t, "DELETE /links/kept/clicks?"+former, "").Refuses(t, 422, "invalid_link_id")
 
+		if s.Warehouse() != "" {
+			return
+		}
 		broken := filepath.Join(s.Data, "archive", "clicks-2026-01-01.1.parquet")
 		if err := errors.Join(os.MkdirAll(filepath.Dir(broken), 0o700), os.WriteFile(broken, []byte("PAR1 cut short"), 0o600)); err != nil {
 			t.Fatal(err)
@@ -196,35 +212,35 @@ func TestRegionsAndCities(t *testing.T) {
 
 func TestExports(t *testing.T) {
 	t.Parallel()
-	s := apitest.Start(t, "", withBaseURL("https://one.example"))
-	l := s.Create(t, `{"url": %s, "code": "-1", "external_id": "@user"}`, site)
-	// More than one batch of the export, all in the same microsecond.
-	clicks := make([]planted, 17_000)
-	for i := range clicks {
-		clicks[i] = plantedAt(l, "2025-01-01T00:00:00Z", uint64(i), "")
-	}
-	clicks[0].texts = map[string]string{"city": `=HYPERLINK("a,b")`, "os": " +1", "user_agent": "'quoted", "browser": "a=b"}
-	clicks[1].bot = true
-	plant(t, s, clicks)
-	s.Restart()
+	apitest.EachWarehouse(t, func(t *testing.T, s *apitest.Server) {
+		l := s.Create(t, `{"url": %s, "code": "-1", "external_id": "@user"}`, site)
+		// More than one batch of the export, all in the same microsecond.
+		clicks := make([]planted, 17_000)
+		for i := range clicks {
+			clicks[i] = plantedAt(l, "2025-01-01T00:00:00Z", uint64(i), "")
+		}
+		clicks[0].texts = map[string]string{"city": `=HYPERLINK("a,b")`, "os": " +1", "user_agent": "'quoted", "browser": "a=b"}
+		clicks[1].bot = true
+		plant(t, s, clicks)
 
-	rows, err := csv.NewReader(strings.NewReader(s.Call(t, "GET /clicks/export", "").Body)).ReadAll()
-	if err != nil || len(rows) != 17_000 {
-		t.Fatalf("%d rows, %v", len(rows), err)
-	}
-	equal(t, "the header", rows[0], click.ExportColumns)
-	equal(t, "the first click", strings.Join(rows[1][2:], "|"),
-		`'-1|one.example|'@user|0000000000000000|false|||'=HYPERLINK("a,b")||' +1|a=b||||||||''quoted|`)
-	equal(t, "the last visitor", rows[len(rows)-1][5], fmt.Sprintf("%016x", 16_999))
+		rows, err := csv.NewReader(strings.NewReader(s.Call(t, "GET /clicks/export", "").Body)).ReadAll()
+		if err != nil || len(rows) != 17_000 {
+			t.Fatalf("%d rows, %v", len(rows), err)
+		}
+		equal(t, "the header", rows[0], click.ExportColumns)
+		equal(t, "the first click", strings.Join(rows[1][2:], "|"),
+			`'-1|one.example|'@user|0000000000000000|false|||'=HYPERLINK("a,b")||' +1|a=b||||||||''quoted|`)
+		equal(t, "the last visitor", rows[len(rows)-1][5], fmt.Sprintf("%016x", 16_999))
 
-	path := filepath.Join(t.TempDir(), "clicks.parquet")
-	if err := os.WriteFile(path, []byte(s.Call(t, "GET /clicks/export?format=parquet&bots=include", "").Body), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	equal(t, "Parquet", inParquet(t, path, "concat_ws(' ', count(DISTINCT visitor), max(visitor), count_if(bot), max(code), max(city))"),
-		`17000 0000000000004267 1 -1 =HYPERLINK("a,b")`)
-	type listed struct{ Code, Visitor string }
-	equal(t, "bots", apitest.All[listed](t, s, "/clicks?bots=only"), []listed{{"-1", "0000000000000001"}})
+		path := filepath.Join(t.TempDir(), "clicks.parquet")
+		if err := os.WriteFile(path, []byte(s.Call(t, "GET /clicks/export?format=parquet&bots=include", "").Body), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		equal(t, "Parquet", inParquet(t, path, "concat_ws(' ', count(DISTINCT visitor), max(visitor), count_if(bot), max(code), max(city))"),
+			`17000 0000000000004267 1 -1 =HYPERLINK("a,b")`)
+		type listed struct{ Code, Visitor string }
+		equal(t, "bots", apitest.All[listed](t, s, "/clicks?bots=only"), []listed{{"-1", "0000000000000001"}})
+	}, withBaseURL("https://one.example"))
 }
 
 // follow returns a function that reads the next event of a live stream, or "" at its end.

@@ -2,8 +2,8 @@ package server
 
 import (
 	"context"
+	"os"
 	"runtime"
-	"sync"
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/stats"
@@ -17,14 +17,24 @@ type clickStore interface {
 }
 
 func (s *Server) openWarehouse(ctx context.Context) (err error) {
-	s.warehouse, err = warehouse.OpenDuckDB(ctx, warehouse.DuckDBOptions{
-		Path: s.dir.Warehouse(), Archive: s.dir.Archive(), MemoryBytes: s.budget.warehouse, Threads: queryThreads(s.budget.warehouse), Log: s.log,
-	})
-	if err != nil {
-		return err
+	if s.settings.Warehouse == "" {
+		s.warehouse, err = warehouse.OpenDuckDB(ctx, warehouse.DuckDBOptions{
+			Path: s.dir.Warehouse(), Archive: s.dir.Archive(), MemoryBytes: s.budget.warehouse, Threads: queryThreads(s.budget.warehouse), Log: s.log,
+		})
+	} else {
+		if _, err := os.Stat(s.dir.Warehouse()); err == nil {
+			s.log.Warn("the clicks in this file are neither shown nor erased while warehouse is set; "+
+				"copy them with jaunt migrate unless you have, and then remove it", "file", s.dir.Warehouse())
+		}
+		s.warehouse, err = warehouse.OpenClickHouse(ctx, warehouse.ClickHouseOptions{
+			URL: s.settings.Warehouse, Installation: s.secrets.Installation(), Scratch: s.dir.Warehouse() + ".scratch",
+			MemoryBytes: s.budget.warehouse, Log: s.log,
+		})
 	}
-	s.onStop(s.warehouse.Close)
-	return nil
+	if err == nil {
+		s.onStop(s.warehouse.Close)
+	}
+	return err
 }
 
 // queryThreads leaves half of the cores to redirects, but takes two if there are two. Each thread needs its own memory.
@@ -35,18 +45,18 @@ func queryThreads(memoryBytes int64) int {
 }
 
 func (s *Server) startAnalytics(ctx context.Context) error {
-	s.services.Stats = stats.New(stats.Options{
+	options := stats.Options{
 		Guard: s.services.Spaces, Links: s.services.Links, Domains: s.domains, Store: s.store, Warehouse: s.warehouse,
-		Pipeline: s.clicks, Timeout: s.settings.QueryTimeout, Retention: s.settings.ClickRetention,
-	})
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var keeping sync.WaitGroup
-	keeping.Go(func() { s.services.Stats.Keep(ctx, s.log) })
-	s.onStop(func() error {
-		cancel()
-		keeping.Wait()
-		return nil
-	})
+		Pipeline: s.clicks, Leases: s.leases, Timeout: s.settings.QueryTimeout, Retention: s.settings.ClickRetention,
+	}
+	switch engine := s.warehouse.(type) {
+	case *warehouse.DuckDB:
+		options.Local = engine
+	case *warehouse.ClickHouse:
+		options.Shared = engine
+	}
+	s.services.Stats = stats.New(options)
+	s.runUntilStop(ctx, func(ctx context.Context) { s.services.Stats.Keep(ctx, s.log) })
 	return nil
 }
 

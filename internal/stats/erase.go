@@ -32,7 +32,7 @@ func (s *Service) Erase(ctx context.Context, caller access.Caller, at link.Addre
 		}
 	}
 	defer s.wake()
-	return unlessAbandoned(ctx, s.inTurn(ctx, func() error {
+	return unlessAbandoned(ctx, s.inTurn(ctx, func(ctx context.Context) error {
 		err := s.Pipeline.Level(ctx, func() error {
 			if err := s.Warehouse.BeginErasure(ctx, linkID); err != nil {
 				return err
@@ -64,13 +64,17 @@ func (s *Service) resumeErasure(ctx context.Context, linkID int64) error {
 	return s.Warehouse.FinishErasure(ctx, linkID)
 }
 
-// EraseSpaces removes the clicks that this node holds of deleted spaces. Each step is a turn of its own.
+// EraseSpaces removes the clicks of deleted spaces from this node's warehouse. Each step is a turn of its own.
 func (s *Service) EraseSpaces(ctx context.Context, spaceIDs []int64) error {
 	// This brings in the clicks that still wait in the journal.
 	err := s.Pipeline.Level(ctx, func() error { return nil })
+	if s.Shared != nil && err == nil {
+		_, err = s.Warehouse.EraseSpaces(ctx, spaceIDs)
+		return err
+	}
 	erased := false
 	for more := true; more && err == nil; erased = erased || more {
-		err = s.inTurn(ctx, func() (err error) {
+		err = s.inTurn(ctx, func(ctx context.Context) (err error) {
 			more, err = s.Warehouse.EraseSpaces(ctx, spaceIDs)
 			return err
 		})
@@ -78,5 +82,5 @@ func (s *Service) EraseSpaces(ctx context.Context, spaceIDs []int64) error {
 	if !erased {
 		return err
 	}
-	return cmp.Or(err, s.inTurn(ctx, func() error { return s.Warehouse.SweepTexts(ctx) }))
+	return cmp.Or(err, s.inTurn(ctx, s.Local.SweepTexts))
 }

@@ -13,6 +13,10 @@ const keepEvery, retryAfter = time.Hour, time.Minute
 
 // Keep finishes erasures and archives old clicks until ctx ends.
 func (s *Service) Keep(ctx context.Context, log *slog.Logger) {
+	if s.Shared != nil {
+		s.keepShared(ctx, log)
+		return
+	}
 	for {
 		wait := keepEvery
 		postponed, err := s.keep(ctx, log)
@@ -32,17 +36,22 @@ func (s *Service) Keep(ctx context.Context, log *slog.Logger) {
 }
 
 func (s *Service) keep(ctx context.Context, log *slog.Logger) (postponed bool, err error) {
-	stuck := s.inTurn(ctx, func() error { return s.finishInterrupted(ctx) })
+	stuck := s.inTurn(ctx, func(ctx context.Context) error {
+		if err := s.Local.SettleArchives(ctx); err != nil {
+			return err
+		}
+		return s.finishInterrupted(ctx)
+	})
 	files, unswept := 0, false
 	// Each step is a turn of its own, so that an erasure waits for one at most.
 	for more := true; more && err == nil; {
-		err = s.inTurn(ctx, func() (err error) {
+		err = s.inTurn(ctx, func(ctx context.Context) (err error) {
 			var unfinished []int64
 			if unfinished, unswept, err = s.Warehouse.Erasures(ctx); err != nil {
 				return err
 			}
 			if more = false; unswept {
-				more, err = s.Warehouse.RemoveErased(ctx)
+				more, err = s.Local.RemoveErased(ctx)
 			}
 			if err != nil || more || s.Retention == 0 {
 				return err
@@ -53,7 +62,7 @@ func (s *Service) keep(ctx context.Context, log *slog.Logger) (postponed bool, e
 				return nil
 			}
 			defer s.exports.rawClicks.Unlock()
-			if more, err = s.Warehouse.ArchiveDay(ctx, time.Now().Add(-s.Retention), s.names); more {
+			if more, err = s.Local.ArchiveDay(ctx, time.Now().Add(-s.Retention), s.names); more {
 				files++
 			}
 			return err
@@ -63,15 +72,12 @@ func (s *Service) keep(ctx context.Context, log *slog.Logger) (postponed bool, e
 		log.Info("moved old clicks to the archive", "files", files)
 	}
 	if err == nil && (files > 0 || unswept) {
-		err = s.inTurn(ctx, func() error { return s.Warehouse.SweepTexts(ctx) })
+		err = s.inTurn(ctx, s.Local.SweepTexts)
 	}
 	return postponed, errors.Join(stuck, err)
 }
 
 func (s *Service) finishInterrupted(ctx context.Context) error {
-	if err := s.Warehouse.SettleArchives(ctx); err != nil {
-		return err
-	}
 	unfinished, _, err := s.Warehouse.Erasures(ctx)
 	for _, linkID := range unfinished {
 		err = errors.Join(err, s.resumeErasure(ctx, linkID))
@@ -79,18 +85,22 @@ func (s *Service) finishInterrupted(ctx context.Context) error {
 	return err
 }
 
-func (s *Service) inTurn(ctx context.Context, work func() error) error {
-	return holding(ctx, s.keeping, work)
+func (s *Service) inTurn(ctx context.Context, work func(context.Context) error) error {
+	return s.holding(ctx, s.keeping, "click-upkeep", work)
 }
 
-func holding(ctx context.Context, turn chan struct{}, work func() error) error {
+// holding takes this node's turn, and for a shared warehouse also the cluster's.
+func (s *Service) holding(ctx context.Context, turn chan struct{}, lease string, work func(context.Context) error) error {
 	select {
 	case turn <- struct{}{}:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	defer func() { <-turn }()
-	return work()
+	if s.Shared != nil {
+		return s.Leases.Hold(ctx, lease, work)
+	}
+	return work(ctx)
 }
 
 func (s *Service) wake() { wake.Up(s.wakeKeeper) }

@@ -29,19 +29,35 @@ type Warehouse interface {
 	// No two of the rest may run at once.
 	AppendImported(ctx context.Context, b *click.Batch) error
 	CountImported(ctx context.Context, linkIDs []int64) ([]click.Imported, error)
-	ArchiveDay(ctx context.Context, endedBy time.Time, name click.Namer) (moved bool, err error)
-	SettleArchives(ctx context.Context) error
 	BeginErasure(ctx context.Context, linkID int64) error
 	Erasures(ctx context.Context) (unfinished []int64, unswept bool, err error)
 	CountSinceErasure(ctx context.Context, linkID int64) (click.Count, error)
 	FinishErasure(ctx context.Context, linkID int64) error
+	EraseSpaces(ctx context.Context, spaceIDs []int64) (more bool, err error)
+}
+
+// Local is the upkeep of a warehouse that holds one node's clicks.
+type Local interface {
+	ArchiveDay(ctx context.Context, endedBy time.Time, name click.Namer) (moved bool, err error)
+	SettleArchives(ctx context.Context) error
 	RemoveErased(ctx context.Context) (found bool, err error)
-	EraseSpaces(ctx context.Context, spaceIDs []int64) (found bool, err error)
 	SweepTexts(ctx context.Context) error
+}
+
+// Shared is the upkeep of a warehouse that all nodes write to.
+type Shared interface {
+	RecountErased(ctx context.Context, counters click.Recounter) error
+	PurgeErased(ctx context.Context) error
+}
+
+// Leases lets one caller in the cluster at a time work under a name.
+type Leases interface {
+	Hold(ctx context.Context, name string, work func(context.Context) error) error
 }
 
 // Store finds deleted links too, since their clicks stay.
 type Store interface {
+	click.Recounter
 	ClickedLinks(ctx context.Context, ids []int64, found func(*link.Link)) error
 	SetCount(ctx context.Context, count click.Count) error
 	EachUndated(ctx context.Context, f click.Filter, by click.Dimension, visit func(click.Undated)) error
@@ -55,6 +71,10 @@ type Options struct {
 	Store     Store
 	Warehouse Warehouse
 	Pipeline  *click.Pipeline
+	// One of Local and Shared is the warehouse again, and the other nil. Shared needs Leases.
+	Local  Local
+	Shared Shared
+	Leases Leases
 	// Timeout bounds a query. Retention is the age at which clicks move to the archive, or 0 for never.
 	Timeout, Retention time.Duration
 }

@@ -106,8 +106,7 @@ func (w *writer) append(ctx context.Context, journal uuid.UUID, b *click.Batch) 
 			_ = w.exec(ctx, "ROLLBACK") // a failed commit has already ended the transaction
 		}
 	}()
-	fresh := b.Rows[sort.Search(len(b.Rows), func(i int) bool { return b.Rows[i].Offset >= saved }):]
-	if err := w.insert(ctx, journal, fresh, b.Texts); err != nil {
+	if err := w.insert(ctx, journal, rowsFrom(b, saved), b.Texts); err != nil {
 		return err
 	}
 	save := "INSERT INTO warehouse.positions VALUES ($1::VARCHAR::UUID, $2)"
@@ -119,6 +118,10 @@ func (w *writer) append(ctx context.Context, journal uuid.UUID, b *click.Batch) 
 		return err
 	}
 	return w.exec(ctx, "COMMIT")
+}
+
+func rowsFrom(b *click.Batch, position uint64) []click.Row {
+	return b.Rows[sort.Search(len(b.Rows), func(i int) bool { return b.Rows[i].Offset >= position }):]
 }
 
 func (w *writer) insert(ctx context.Context, journal uuid.UUID, rows []click.Row, texts []string) (err error) {

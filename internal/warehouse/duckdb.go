@@ -45,13 +45,12 @@ type DuckDBOptions struct {
 
 // DuckDB keeps clicks in one file. It is safe for concurrent use.
 type DuckDB struct {
+	*scratch
 	options DuckDBOptions
 	// closing ends the running queries.
-	closing context.Context
-	close   context.CancelFunc
-	// exporting admits one Parquet export, which has memory of its own.
-	exporting chan struct{}
-	querying  chan struct{}
+	closing  context.Context
+	close    context.CancelFunc
+	querying chan struct{}
 
 	// Using the engine takes a read lock, and replacing it the write lock.
 	mu         sync.RWMutex
@@ -87,12 +86,12 @@ func OpenDuckDB(ctx context.Context, o DuckDBOptions) (*DuckDB, error) {
 	if o.Archive, err = filepath.Abs(cmp.Or(o.Archive, filepath.Join(filepath.Dir(o.Path), "archive"))); err != nil {
 		return nil, err
 	}
-	d := &DuckDB{options: o, exporting: make(chan struct{}, 1), querying: make(chan struct{}, maxQueries)}
+	d := &DuckDB{options: o, querying: make(chan struct{}, maxQueries)}
 	if d.engine, err = openEngine(ctx, o); err != nil {
 		return nil, fmt.Errorf("open the warehouse %s: %w", o.Path, err)
 	}
-	// The file's lock is held now, so whatever is there was left by a crash.
-	if err := os.RemoveAll(d.scratchFolder()); err != nil {
+	// The file's lock is held now, so no other process uses the folder.
+	if d.scratch, err = newScratch(o.Path + ".scratch"); err != nil {
 		return nil, errors.Join(err, d.engine.close())
 	}
 	d.closing, d.close = context.WithCancel(context.Background())
@@ -127,6 +126,10 @@ func (d *DuckDB) use(ctx context.Context, work func(context.Context, *engine) er
 			d.discard(e, err)
 		}
 	}
+	return asOutage(ctx, err)
+}
+
+func asOutage(ctx context.Context, err error) error {
 	switch {
 	case err == nil:
 		return nil

@@ -23,11 +23,8 @@ func (tx transaction) where(f click.Filter) (string, error) {
 	}
 	for _, dimension := range slices.Sorted(maps.Keys(f.Dimensions)) {
 		value := f.Dimensions[dimension]
-		if err := checkDimension(dimension); err != nil {
+		if err := checkFilter(dimension, value); err != nil {
 			return "", err
-		}
-		if !utf8.ValidString(value) {
-			return "", fault.Field(string(dimension), "the filter's value is not valid UTF-8")
 		}
 		ids, err := values[int64](tx, "SELECT id FROM warehouse.texts WHERE text = ?", value)
 		if err != nil {
@@ -37,6 +34,13 @@ func (tx transaction) where(f click.Filter) (string, error) {
 	}
 	hidden, err := tx.hidden()
 	return strings.Join(append(terms, "NOT "+hidden), " AND "), err
+}
+
+func checkFilter(dimension click.Dimension, value string) error {
+	if err := checkDimension(dimension); err != nil || utf8.ValidString(value) {
+		return err
+	}
+	return fault.Field(string(dimension), "the filter's value is not valid UTF-8")
 }
 
 func checkDimension(dimension click.Dimension) error {

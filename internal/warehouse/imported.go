@@ -23,16 +23,21 @@ const (
 )
 
 // AppendImported gives the rows their offsets, and stores them in one commit. No two calls may run at once.
-func (d *DuckDB) AppendImported(ctx context.Context, b *click.Batch) (err error) {
-	if b.To, err = d.StoredTo(ctx, importJournal); err != nil {
+func (d *DuckDB) AppendImported(ctx context.Context, b *click.Batch) error {
+	next, err := d.StoredTo(ctx, importJournal)
+	if err != nil {
 		return err
 	}
+	numberImported(b, next)
+	return d.Append(ctx, b)
+}
+
+func numberImported(b *click.Batch, next uint64) {
+	b.Journal, b.To = importJournal, next
 	for i := range b.Rows {
 		b.Rows[i].Offset = b.To
 		b.To++
 	}
-	b.Journal = importJournal
-	return d.Append(ctx, b)
 }
 
 // EachImported visits the imported clicks of the links from the first ID to the last, between two times that are

@@ -20,14 +20,14 @@ const (
 )
 
 // WriteParquet follows a scratch file as it grows, because DuckDB writes only to files.
-func (d *DuckDB) WriteParquet(ctx context.Context, w io.Writer, next click.Batches) error {
-	file, err := d.createScratch()
+func (s *scratch) WriteParquet(ctx context.Context, w io.Writer, next click.Batches) error {
+	file, err := s.createScratch()
 	if err != nil {
 		return err
 	}
 	defer removeScratch(file)
 	select {
-	case d.exporting <- struct{}{}:
+	case s.exporting <- struct{}{}:
 	default:
 		return fault.New(fault.Unavailable, "export_running", "another Parquet export is being made, and the limit is one at a time")
 	}
@@ -36,7 +36,7 @@ func (d *DuckDB) WriteParquet(ctx context.Context, w io.Writer, next click.Batch
 	made := make(chan error)
 	go func() {
 		err := writeParquet(ctx, file.Name(), next)
-		<-d.exporting
+		<-s.exporting
 		made <- err
 	}()
 	for {

@@ -22,9 +22,7 @@ func (d *DuckDB) Report(ctx context.Context, f click.Filter, g click.Grouping) (
 	if err != nil {
 		return report, err
 	}
-	t := &tally{
-		grouped: clickKey != "", period: g.Period, highPlaces: map[int64]uint32{}, maxGroups: int(d.options.MemoryBytes / bytesPerGroup),
-	}
+	t := newTally(g, d.options.MemoryBytes)
 	// The connection is kept to the end, so that the limit on queries bounds the tallies too.
 	err = d.query(ctx, func(tx transaction) error {
 		t.visitors, t.addresses = newSpool(d.createScratch), newSpool(d.createScratch)

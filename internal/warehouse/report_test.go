@@ -44,7 +44,7 @@ func TestReportsThatOutgrowTheLeastMemory(t *testing.T) {
 	d.fill(t, clicks, "n * 1000000", "1", "hash(n % 100000) >> 6")
 	all := click.Filter{SpaceID: 1, LinkIDs: []int64{1}}
 	noScratch := func() {
-		if left, _ := os.ReadDir(d.scratchFolder()); len(left) > 0 {
+		if left, _ := os.ReadDir(d.folder); len(left) > 0 {
 			t.Errorf("scratch files are left: %v", left)
 		}
 	}
@@ -59,7 +59,7 @@ func TestReportsThatOutgrowTheLeastMemory(t *testing.T) {
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v\nwant %+v", got, want)
 		}
-		if _, err := os.Stat(d.scratchFolder()); err != nil {
+		if _, err := os.Stat(d.folder); err != nil {
 			t.Errorf("nothing was spilled: %v", err)
 		}
 		noScratch()

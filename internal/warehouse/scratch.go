@@ -2,13 +2,23 @@ package warehouse
 
 import "os"
 
-func (d *DuckDB) scratchFolder() string { return d.options.Path + ".scratch" }
+// scratch is a folder for what large queries and exports put aside.
+type scratch struct {
+	folder string
+	// exporting admits one Parquet export, which has memory of its own.
+	exporting chan struct{}
+}
 
-func (d *DuckDB) createScratch() (*os.File, error) {
-	if err := os.MkdirAll(d.scratchFolder(), 0o700); err != nil {
+// newScratch removes what a crash has left.
+func newScratch(folder string) (*scratch, error) {
+	return &scratch{folder: folder, exporting: make(chan struct{}, 1)}, os.RemoveAll(folder)
+}
+
+func (s *scratch) createScratch() (*os.File, error) {
+	if err := os.MkdirAll(s.folder, 0o700); err != nil {
 		return nil, err
 	}
-	return os.CreateTemp(d.scratchFolder(), "")
+	return os.CreateTemp(s.folder, "")
 }
 
 // removeScratch leaves what it cannot remove to the next start.

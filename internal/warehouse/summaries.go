@@ -49,15 +49,7 @@ func (tx transaction) addSummaries(t *tally, f click.Filter, groupKey string) er
 	return tx.each(fmt.Sprintf(`
 		SELECT %s, sum(clicks)::BIGINT, sum(visitors)::BIGINT, sum(addresses)::BIGINT, sum(bots)::BIGINT
 		FROM warehouse.summaries WHERE %s AND %s BETWEEN %d AND %d GROUP BY 1`, groupKey, ofLinks(f), summaryNoon, from, to-1),
-		[]any{&key, &sum.Clicks, &sum.Visitors, &sum.Addresses, &sum.Bots}, func() {
-			t.Clicks, t.Visitors = t.Clicks+sum.Clicks, t.Visitors+sum.Visitors
-			t.Addresses, t.Bots = t.Addresses+sum.Addresses, t.Bots+sum.Bots
-			if t.grouped && sum.Clicks > 0 {
-				place := t.place(key)
-				t.groups[place].Clicks += sum.Clicks
-				t.groups[place].Visitors += sum.Visitors
-			}
-		})
+		[]any{&key, &sum.Clicks, &sum.Visitors, &sum.Addresses, &sum.Bots}, func() { t.addSummary(key, sum) })
 }
 
 // rangeOf is in microseconds. No click lies before 1970.

@@ -33,6 +33,12 @@ type tally struct {
 	last       int
 }
 
+func newTally(g click.Grouping, memoryBytes int64) *tally {
+	return &tally{
+		grouped: g.Period != nil || g.By != "", period: g.Period, highPlaces: map[int64]uint32{}, maxGroups: int(memoryBytes / bytesPerGroup),
+	}
+}
+
 // add takes a chunk whose columns are bot, visitor_hash, address_hash and, if grouped, the key.
 func (t *tally) add(chunk mapping.DataChunk, rows int) error {
 	bots, visitors, addresses := column[bool](chunk, 0, rows), column[uint64](chunk, 1, rows), column[uint64](chunk, 2, rows)
@@ -60,12 +66,31 @@ func (t *tally) add(chunk mapping.DataChunk, rows int) error {
 	for _, place := range p.places {
 		t.groups[place].Clicks++
 	}
+	return cmp.Or(t.checkSize(), t.visitors.err, t.addresses.err)
+}
+
+// addSummary takes the sums of archived clicks that share a key.
+func (t *tally) addSummary(key int64, sum click.Totals) {
+	t.Clicks, t.Visitors = t.Clicks+sum.Clicks, t.Visitors+sum.Visitors
+	t.Addresses, t.Bots = t.Addresses+sum.Addresses, t.Bots+sum.Bots
+	t.addToGroup(key, sum)
+}
+
+func (t *tally) addToGroup(key int64, sum click.Totals) {
+	if t.grouped && sum.Clicks > 0 {
+		place := t.place(key)
+		t.groups[place].Clicks += sum.Clicks
+		t.groups[place].Visitors += sum.Visitors
+	}
+}
+
+func (t *tally) checkSize() error {
 	if len(t.groups) > t.maxGroups {
 		return fault.New(fault.Invalid, "query_too_large", fmt.Sprintf(
 			"the clicks fall into more than %d rows, the limit that this server's memory sets; narrow the range or add a filter",
 			t.maxGroups)).On("group_by")
 	}
-	return cmp.Or(t.visitors.err, t.addresses.err)
+	return nil
 }
 
 // place finds or makes the group of a key, which is an ID or a time.

@@ -74,3 +74,6 @@ func (s *Server) Stop() {
 
 // Shared reports whether the server's database is one that other nodes could share.
 func (s *Server) Shared() bool { return s.settings.Database != "" }
+
+// Warehouse is the URL of the server's ClickHouse database, or empty for DuckDB.
+func (s *Server) Warehouse() string { return s.settings.Warehouse }

@@ -102,71 +102,73 @@ func expectClicks(t *testing.T, s *apitest.Server, l apitest.Link, want int64) {
 
 func TestEachDumpAddsOnlyItsNewClicks(t *testing.T) {
 	t.Parallel()
-	s := apitest.Start(t, "")
-	a, b := create(t, s, "a"), create(t, s, "b")
-	first := []logged{visit(a, 9, 2), visit(b, 9, 2), visit(a, 5, 1), visit(a, 9, 2)}
-	bring(t, s, 4, first...)
-	bring(t, s, 0, first...)
-	// This one is pruned, begins with its newest click, and has another in the second of the last old one.
-	bring(t, s, 2, visit(a, 20, 4), visit(a, 9, 3), visit(a, 9, 2), visit(a, 9, 2))
-	// An older one has a click that the others lack.
-	bring(t, s, 1, visit(a, 1, 5), visit(a, 5, 1), visit(a, 9, 2))
-	// The source has masked its addresses.
-	bring(t, s, 0, visit(a, 1, 0), visit(a, 5, 0), visit(a, 9, 0), visit(a, 9, 0), visit(a, 9, 0))
-	s.Restart()
-	bring(t, s, 0, first...)
-	bring(t, s, 0)
-	equal(t, "the referrers", rows(ask(t, s, "code=a&group_by=referrer")), "p2.example=2 p1.example=1 p3.example=1 p4.example=1 p5.example=1")
-	expectClicks(t, s, a, 6)
-	expectClicks(t, s, b, 1)
-	counts, err := s.Statistics().Pipeline.Counts(t.Context(), []int64{a.ID})
-	must(t, err)
-	equal(t, "the last click", counts[a.ID].LastAt.Unix(), newYear.Unix()+20)
+	apitest.EachWarehouse(t, func(t *testing.T, s *apitest.Server) {
+		a, b := create(t, s, "a"), create(t, s, "b")
+		first := []logged{visit(a, 9, 2), visit(b, 9, 2), visit(a, 5, 1), visit(a, 9, 2)}
+		bring(t, s, 4, first...)
+		bring(t, s, 0, first...)
+		// This one is pruned, begins with its newest click, and has another in the second of the last old one.
+		bring(t, s, 2, visit(a, 20, 4), visit(a, 9, 3), visit(a, 9, 2), visit(a, 9, 2))
+		// An older one has a click that the others lack.
+		bring(t, s, 1, visit(a, 1, 5), visit(a, 5, 1), visit(a, 9, 2))
+		// The source has masked its addresses.
+		bring(t, s, 0, visit(a, 1, 0), visit(a, 5, 0), visit(a, 9, 0), visit(a, 9, 0), visit(a, 9, 0))
+		s.Restart()
+		bring(t, s, 0, first...)
+		bring(t, s, 0)
+		equal(t, "the referrers", rows(ask(t, s, "code=a&group_by=referrer")), "p2.example=2 p1.example=1 p3.example=1 p4.example=1 p5.example=1")
+		expectClicks(t, s, a, 6)
+		expectClicks(t, s, b, 1)
+		counts, err := s.Statistics().Pipeline.Counts(t.Context(), []int64{a.ID})
+		must(t, err)
+		equal(t, "the last click", counts[a.ID].LastAt.Unix(), newYear.Unix()+20)
 
-	// A source that knows only days has many clicks at one time.
-	var day, masked []logged
-	for person := range 3000 {
-		day, masked = append(day, visit(b, 0, person+1)), append(masked, visit(b, 0, 0))
-	}
-	bring(t, s, 2000, day[:2000]...)
-	bring(t, s, 500, masked[:2500]...)
-	bring(t, s, 500, day...)
+		// A source that knows only days has many clicks at one time.
+		var day, masked []logged
+		for person := range 3000 {
+			day, masked = append(day, visit(b, 0, person+1)), append(masked, visit(b, 0, 0))
+		}
+		bring(t, s, 2000, day[:2000]...)
+		bring(t, s, 500, masked[:2500]...)
+		bring(t, s, 500, day...)
+	})
 }
 
 func TestImportedClicksAreEnriched(t *testing.T) {
 	t.Parallel()
-	s := apitest.Start(t, "")
-	a := create(t, s, "a")
-	berlin := netip.MustParseAddr("130.149.7.201")
-	s.Visit(t, "/a")
-	s.AwaitClicks(t)
-	log := []logged{
-		{a, source.Click{UserAgent: apitest.Chrome, IP: netip.MustParseAddr("127.0.0.1"), Referrer: "https://News.example/a", Country: "jp", City: "Kyoto\x00\xff"}},
-		{a, source.Click{UserAgent: "curl/8", IP: berlin}},
-		{a, source.Click{UserAgent: "curl/8", BotKnown: true, Country: "FR", IP: berlin}},
-		{a, source.Click{UserAgent: apitest.Chrome + strings.Repeat("é", 9000), BotKnown: true, Bot: true, Referrer: strings.Repeat("x", 1<<17)}},
-	}
-	for i := range log {
-		log[i].At = newYear.Add(-time.Duration(i) * time.Hour)
-	}
-	bring(t, s, 4, log...)
-	clicks := apitest.All[client.Click](t, s, "/clicks?bots=include")
-	var got []string
-	for _, c := range clicks[1:] {
-		got = append(got, fmt.Sprintf("%v,%s,%s,%s", c.Bot, c.Country, c.City, c.Referrer))
-	}
-	equal(t, "the clicks", strings.Join(got, " "), "false,JP,Kyoto\ufffd\ufffd,news.example true,DE,, false,FR,, true,,,")
-	live, same := clicks[0], clicks[1]
-	equal(t, "a visitor of both", same.Visitor+same.Device+same.OS+same.Browser, live.Visitor+"desktopWindowsChrome")
-
-	h, err := s.Statistics().BeginHistory(t.Context(), t.TempDir(), false)
-	must(t, err)
-	defer h.Close()
-	for _, at := range []time.Time{{}, time.Unix(0, 0), time.Now().AddDate(0, 0, 2)} {
-		if err := h.Add(a.ID, a.Space, domain.DefaultID, &source.Click{At: at}); !fault.Is(err, fault.Invalid) {
-			t.Errorf("a click at %v gave %v", at, err)
+	apitest.EachWarehouse(t, func(t *testing.T, s *apitest.Server) {
+		a := create(t, s, "a")
+		berlin := netip.MustParseAddr("130.149.7.201")
+		s.Visit(t, "/a")
+		s.AwaitClicks(t)
+		log := []logged{
+			{a, source.Click{UserAgent: apitest.Chrome, IP: netip.MustParseAddr("127.0.0.1"), Referrer: "https://News.example/a", Country: "jp", City: "Kyoto\x00\xff"}},
+			{a, source.Click{UserAgent: "curl/8", IP: berlin}},
+			{a, source.Click{UserAgent: "curl/8", BotKnown: true, Country: "FR", IP: berlin}},
+			{a, source.Click{UserAgent: apitest.Chrome + strings.Repeat("é", 9000), BotKnown: true, Bot: true, Referrer: strings.Repeat("x", 1<<17)}},
 		}
-	}
+		for i := range log {
+			log[i].At = newYear.Add(-time.Duration(i) * time.Hour)
+		}
+		bring(t, s, 4, log...)
+		clicks := apitest.All[client.Click](t, s, "/clicks?bots=include")
+		var got []string
+		for _, c := range clicks[1:] {
+			got = append(got, fmt.Sprintf("%v,%s,%s,%s", c.Bot, c.Country, c.City, c.Referrer))
+		}
+		equal(t, "the clicks", strings.Join(got, " "), "false,JP,Kyoto\ufffd\ufffd,news.example true,DE,, false,FR,, true,,,")
+		live, same := clicks[0], clicks[1]
+		equal(t, "a visitor of both", same.Visitor+same.Device+same.OS+same.Browser, live.Visitor+"desktopWindowsChrome")
+
+		h, err := s.Statistics().BeginHistory(t.Context(), t.TempDir(), false)
+		must(t, err)
+		defer h.Close()
+		for _, at := range []time.Time{{}, time.Unix(0, 0), time.Now().AddDate(0, 0, 2)} {
+			if err := h.Add(a.ID, a.Space, domain.DefaultID, &source.Click{At: at}); !fault.Is(err, fault.Invalid) {
+				t.Errorf("a click at %v gave %v", at, err)
+			}
+		}
+	})
 }
 
 // dying lets one batch through, and then nothing, as if the process had ended.
@@ -189,39 +191,40 @@ func (*dying) CountImported(context.Context, []int64) ([]click.Imported, error) 
 
 func TestAnInterruptedImportIsCompletedBesideLiveClicks(t *testing.T) {
 	t.Parallel()
-	s := apitest.Start(t, "")
-	a, b := create(t, s, "a"), create(t, s, "b")
-	var log []logged
-	for n := range 20_000 {
-		log = append(log, visit([]apitest.Link{a, b}[min(n/100, 1)], n/7, n%50))
-	}
-	rand.Shuffle(len(log), func(i, j int) { log[i], log[j] = log[j], log[i] })
-	options := s.Statistics().Options
-	options.Warehouse = &dying{Warehouse: options.Warehouse}
-	stored, _, err := run(t, stats.New(options), false, log)
-	if !errors.Is(err, errDead) || stored == 0 || s.Get(t, "a").Clicks != 0 {
-		t.Fatalf("stored %d with %v", stored, err)
-	}
-	s.Restart()
+	apitest.EachWarehouse(t, func(t *testing.T, s *apitest.Server) {
+		a, b := create(t, s, "a"), create(t, s, "b")
+		var log []logged
+		for n := range 20_000 {
+			log = append(log, visit([]apitest.Link{a, b}[min(n/100, 1)], n/7, n%50))
+		}
+		rand.Shuffle(len(log), func(i, j int) { log[i], log[j] = log[j], log[i] })
+		options := s.Statistics().Options
+		options.Warehouse = &dying{Warehouse: options.Warehouse}
+		stored, _, err := run(t, stats.New(options), false, log)
+		if !errors.Is(err, errDead) || stored == 0 || s.Get(t, "a").Clicks != 0 {
+			t.Fatalf("stored %d with %v", stored, err)
+		}
+		s.Restart()
 
-	var running sync.WaitGroup
-	var added [2]int64
-	for i := range added {
-		running.Go(func() {
-			var err error
-			if added[i], _, err = run(t, s.Statistics(), false, log); err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	for range 30 {
-		s.Visit(t, "/b")
-	}
-	running.Wait()
-	s.AwaitClicks(t)
-	equal(t, "all that was added", stored+added[0]+added[1], 20_000)
-	expectClicks(t, s, a, 100)
-	expectClicks(t, s, b, 19_930)
+		var running sync.WaitGroup
+		var added [2]int64
+		for i := range added {
+			running.Go(func() {
+				var err error
+				if added[i], _, err = run(t, s.Statistics(), false, log); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		for range 30 {
+			s.Visit(t, "/b")
+		}
+		running.Wait()
+		s.AwaitClicks(t)
+		equal(t, "all that was added", stored+added[0]+added[1], 20_000)
+		expectClicks(t, s, a, 100)
+		expectClicks(t, s, b, 19_930)
+	})
 }
 
 func TestArchivedImportsStayKnownUntilTheyAreErased(t *testing.T) {

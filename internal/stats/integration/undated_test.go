@@ -17,7 +17,7 @@ func setTotal(t *testing.T, s *apitest.Server, l apitest.Link, visits, bots int6
 
 func TestUndatedTotalsCountOnlyForAllTime(t *testing.T) {
 	t.Parallel()
-	apitest.Run(t, func(t *testing.T, s *apitest.Server) {
+	apitest.RunWithWarehouses(t, func(t *testing.T, s *apitest.Server) {
 		s.Register(t, `{"handle": "other"}`)
 		a, b := s.Create(t, `{"url": "https://example.com/", "code": "a", "tags": ["print"]}`), create(t, s, "b")
 		setTotal(t, s, a, 10, 3)
