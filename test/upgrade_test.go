@@ -62,15 +62,11 @@ func lost(path string, old, now any) string {
 // testdata/make-release-folder makes the archives.
 func TestAReleasedFolderOpensWhole(t *testing.T) {
 	t.Run("format 1", func(t *testing.T) {
-		s, _ := openReleased(t, "format-1.tar.gz")
-		usePlainLinks(t, s)
+		usePlainLinks(t, serveReleased(t, unpackReleased(t, "format-1.tar.gz")))
 	})
 	t.Run("format 3", func(t *testing.T) {
-		s, folder := openReleased(t, "format-3.tar.gz", func(s *config.Settings) {
-			// The feed's file is not in the archive, so only its saved list can block.
-			s.BlocklistFeeds, s.AuditRetention = []string{"hosts"}, 0
-			s.OutboundAllow = outbound.Ranges{netip.MustParsePrefix("127.0.0.1/32")}
-		})
+		folder := unpackReleased(t, "format-3.tar.gz")
+		s := serveReleased(t, folder, asReleased)
 		resumeWebhook(t, s, folder)
 		usePlainLinks(t, s)
 		useSmartLinks(t, s)
@@ -79,12 +75,22 @@ func TestAReleasedFolderOpensWhole(t *testing.T) {
 	})
 }
 
-// openReleased starts a server on an archive's folder, and compares its answers with those of the release.
-func openReleased(t *testing.T, archive string, adjust ...func(*config.Settings)) (_ *apitest.Server, folder string) {
+func asReleased(s *config.Settings) {
+	// The feed's file is not in the archive, so only its saved list can block.
+	s.BlocklistFeeds, s.AuditRetention = []string{"hosts"}, 0
+	s.OutboundAllow = outbound.Ranges{netip.MustParsePrefix("127.0.0.1/32")}
+}
+
+func unpackReleased(t *testing.T, archive string) (folder string) {
 	folder = t.TempDir()
 	if output, err := exec.Command("tar", "-xzf", "testdata/"+archive, "-C", folder).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
+	return folder
+}
+
+// serveReleased starts a server on an archive's folder, and compares its answers with those of the release.
+func serveReleased(t *testing.T, folder string, adjust ...func(*config.Settings)) *apitest.Server {
 	answers, err := os.ReadFile(filepath.Join(folder, "answers.tsv"))
 	if err != nil || len(answers) == 0 {
 		t.Fatalf("%d bytes of answers, %v", len(answers), err)
@@ -104,7 +110,7 @@ func openReleased(t *testing.T, archive string, adjust ...func(*config.Settings)
 			t.Errorf("%s differs:\nwas %sis  %s", where, body, answer.Body)
 		}
 	}
-	return s, folder
+	return s
 }
 
 func importBesideOldClicks(t *testing.T, s *apitest.Server) {

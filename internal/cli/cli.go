@@ -29,6 +29,8 @@ type Program struct {
 	Stdout, Stderr io.Writer
 	// Serve runs the server until the context ends.
 	Serve func(context.Context, config.Settings, io.Writer) error
+	// Migrate returns how many rows it has copied to each table.
+	Migrate func(context.Context, config.Settings, io.Writer) (map[string]int64, error)
 }
 
 // Run runs the command that args name, without the program's own name, and returns the exit status.
@@ -51,7 +53,7 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 	root.SetErr(p.Stderr)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
-	root.AddCommand(p.serveCommand(), p.shortenCommand(), p.linksCommand(), p.importCommand(), p.exportCommand(),
+	root.AddCommand(p.serveCommand(), p.migrateCommand(), p.shortenCommand(), p.linksCommand(), p.importCommand(), p.exportCommand(),
 		p.statsCommand(), p.clicksCommand(), p.qrCommand(), p.domainsCommand(),
 		p.spacesCommand(), p.pageCommand(), p.membersCommand(), p.keysCommand(), p.accountsCommand(), p.identitiesCommand(), p.invitationsCommand(), p.recoverCommand(),
 		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand(), p.recordsCommand(),

@@ -68,6 +68,9 @@ func (d *Dir) Records() string { return filepath.Join(d.path, "jaunt.db") }
 // Warehouse is the path of the DuckDB database.
 func (d *Dir) Warehouse() string { return filepath.Join(d.path, "clicks.duckdb") }
 
+// Scratch is the folder for what large queries and exports put aside.
+func (d *Dir) Scratch() string { return d.Warehouse() + ".scratch" }
+
 // Archive is the path of the folder that clicks move to when they pass their retention.
 func (d *Dir) Archive() string { return filepath.Join(d.path, "archive") }
 

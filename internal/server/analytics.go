@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"runtime"
 
@@ -23,11 +24,11 @@ func (s *Server) openWarehouse(ctx context.Context) (err error) {
 		})
 	} else {
 		if _, err := os.Stat(s.dir.Warehouse()); err == nil {
-			s.log.Warn("the clicks in this file are neither shown nor erased while warehouse is set; "+
-				"copy them with jaunt migrate unless you have, and then remove it", "file", s.dir.Warehouse())
+			return fmt.Errorf("the clicks in %s would be neither shown nor erased; move them to the warehouse with jaunt migrate, "+
+				"or remove that file to go on without them", s.dir.Warehouse())
 		}
 		s.warehouse, err = warehouse.OpenClickHouse(ctx, warehouse.ClickHouseOptions{
-			URL: s.settings.Warehouse, Installation: s.secrets.Installation(), Scratch: s.dir.Warehouse() + ".scratch",
+			URL: s.settings.Warehouse, Installation: s.secrets.Installation(), Scratch: s.dir.Scratch(),
 			MemoryBytes: s.budget.warehouse, Log: s.log,
 		})
 	}

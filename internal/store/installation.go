@@ -18,6 +18,11 @@ var settingRows = newTable("settings", "name", "value",
 	func(r *secretsRow, f []any) []any { return append(f, &r.name, asJSON(&r.secrets)) })
 
 func (s *Store) Secrets(ctx context.Context) (install.Secrets, bool, error) {
+	if _, copying, err := readRow(ctx, s.engine, settingRows, key1(copySetting)); err != nil {
+		return install.Secrets{}, false, err
+	} else if copying {
+		return install.Secrets{}, false, errUnfinishedCopy
+	}
 	row, found, err := readRow(ctx, s.engine, settingRows, key1(secretsSetting))
 	return row.secrets, found, err
 }

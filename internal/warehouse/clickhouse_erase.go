@@ -23,7 +23,7 @@ func (c *ClickHouse) BeginErasure(ctx context.Context, linkID int64) error {
 		e := erasure{linkID: linkID, begunAt: time.Now().UnixMicro()}
 		ends, err := s.byJournal(fmt.Sprintf(`SELECT toString(journal), max(journal_offset) + 1 FROM (
 			SELECT journal, journal_offset FROM clicks WHERE link_id = %d
-			UNION ALL SELECT journal, journal_offset FROM archived_imports WHERE link_id = %[1]d) GROUP BY journal`, linkID))
+			UNION ALL SELECT journal, toUInt64(journal_offset) FROM archived_imports WHERE link_id = %[1]d) GROUP BY journal`, linkID))
 		if err != nil {
 			return err
 		}

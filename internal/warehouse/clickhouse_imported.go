@@ -36,7 +36,7 @@ func (s session) importedWhere(condition string) (string, error) {
 	erased, err := s.erasures()
 	condition += " AND NOT " + erased.hidden()
 	return fmt.Sprintf(`(SELECT link_id, space_id, clicked_at, bot, visitor_hash FROM clicks WHERE %s AND %s
-		UNION ALL SELECT link_id, space_id, clicked_at, bot, toUInt64(0) AS visitor_hash FROM archived_imports WHERE %[2]s)`,
+		UNION ALL SELECT link_id, space_id, clicked_at, toUInt8(bot), toUInt64(0) FROM archived_imports WHERE %[2]s)`,
 		ofJournal(importJournal), condition), err
 }
 

@@ -26,11 +26,14 @@ var clickHouseTables = []string{
 		ENGINE = ReplacingMergeTree(version) ORDER BY journal`,
 	`erasures (link_id Int64, begun_at Int64, stage UInt8, journals Array(String), ends Array(UInt64))
 		ENGINE = ReplacingMergeTree(stage) ORDER BY (link_id, begun_at)`,
-	// These two hold what a DuckDB had archived before it was copied.
-	`summaries (day_start Int64, link_id Int64, space_id Int64, domain_id Int64, clicks Int64, visitors Int64, addresses Int64, bots Int64)
-		ENGINE = MergeTree() ORDER BY (space_id, link_id, day_start)`,
-	`archived_imports (journal UUID, journal_offset UInt64, clicked_at Int64, link_id Int64, space_id Int64, bot UInt8)
-		ENGINE = MergeTree() ORDER BY (link_id, clicked_at)`,
+	// These two hold what a DuckDB had archived before it was copied. The source is one of its journals.
+	`summaries (
+		source String, day_start Int64, link_id Int64, space_id Int64, domain_id Int64, clicks Int64, visitors Int64, addresses Int64, bots Int64
+	) ENGINE = MergeTree() PARTITION BY source ORDER BY (space_id, link_id, day_start)`,
+	`archived_imports (
+		source String, journal UUID DEFAULT toUUID('` + importJournal + `'),
+		journal_offset Int64, clicked_at Int64, link_id Int64, space_id Int64, bot Int64
+	) ENGINE = MergeTree() PARTITION BY source ORDER BY (link_id, clicked_at)`,
 }
 
 // lastDay is in 2105, where the dates of older servers end. A click of a wild clock lies on the first or last day.
