@@ -8,6 +8,7 @@ import (
 
 // keepConsuming sleeps until the journal grows or a failed step is due again.
 func (p *Pipeline) keepConsuming(ctx context.Context) {
+	grown := p.journal.Listen()
 	for p.consuming.take(ctx) == nil {
 		limited, cancel := context.WithTimeout(ctx, sinkTimeout)
 		result := p.consume(limited, p.journal.End(), p.storing.due(), p.counting.due())
@@ -18,7 +19,7 @@ func (p *Pipeline) keepConsuming(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-		case <-p.journal.Grown():
+		case <-grown:
 		case <-p.wakeConsumer:
 		case <-retryTimer(&p.storing):
 		case <-retryTimer(&p.counting):

@@ -31,6 +31,8 @@ type Options struct {
 	HashKey   [16]byte
 	Warehouse Warehouse
 	Counters  CounterStore
+	// Publisher is nil unless clicks also go to other programs and nodes.
+	Publisher Publisher
 	// Without Places, clicks have no place.
 	Places *geo.Database
 	Log    *slog.Logger
@@ -56,6 +58,8 @@ type Pipeline struct {
 	journal  *journal.Journal
 	counters *counters
 	watchers watchers
+	// outlet is nil without a Publisher.
+	outlet *outlet
 
 	// consuming guards the fields below it.
 	consuming                     turn
@@ -92,12 +96,20 @@ func Start(ctx context.Context, o Options) (*Pipeline, error) {
 		storing: health{step: "store", log: o.Log}, counting: health{step: "count", log: o.Log},
 		saving:       health{step: "save", log: o.Log},
 		wakeConsumer: make(chan struct{}, 1), unsaved: make(chan struct{}, 1), urgent: make(chan struct{}, 1),
+		watchers: watchers{changed: make(chan struct{}, 1)},
+	}
+	if o.Publisher != nil {
+		p.outlet = newOutlet(j, &o)
 	}
 	// The journal is reconciled with the positions before it takes a click. The consumer retries what fails here.
 	_, _ = p.findStored(ctx), p.findCounted(ctx)
 	ctx, p.stop = context.WithCancel(context.WithoutCancel(ctx))
 	p.workers.Go(func() { p.keepConsuming(ctx) })
 	p.workers.Go(func() { p.keepSaving(ctx) })
+	if p.outlet != nil {
+		p.workers.Go(func() { p.keepPublishing(ctx) })
+		p.workers.Go(func() { p.keepRoom(ctx) })
+	}
 	return p, nil
 }
 
@@ -175,7 +187,15 @@ func (p *Pipeline) Close(ctx context.Context) error {
 	syncErr := p.journal.Close()
 	p.stop()
 	p.workers.Wait()
-	if err := p.Flush(ctx); err != nil {
+	var publishing sync.WaitGroup
+	if p.outlet != nil {
+		publishing.Go(func() { p.outlet.publishRest(ctx) })
+	}
+	err := p.Flush(ctx)
+	if publishing.Wait(); p.outlet != nil && err == nil {
+		err = p.release()
+	}
+	if err != nil {
 		return errors.Join(syncErr, fmt.Errorf("some clicks wait in the journal for the next start: %w", err))
 	}
 	return syncErr

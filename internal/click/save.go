@@ -12,6 +12,10 @@ func (p *Pipeline) askForSave() {
 	wake.Up(p.unsaved)
 	_, counted := p.counters.positions()
 	consumedBytes := p.journal.BytesAfter(0) - p.journal.BytesAfter(min(p.storedTo.Load(), counted))
+	if p.outlet != nil {
+		// No save frees what waits for the publisher alone.
+		consumedBytes -= max(p.journal.BytesAfter(p.outlet.position.Load())-p.journal.BytesAfter(p.savedTo()), 0)
+	}
 	if p.counters.full() || consumedBytes > p.options.MaxJournalBytes/4 {
 		wake.Up(p.urgent)
 	}
@@ -41,16 +45,29 @@ func (p *Pipeline) keepSaving(ctx context.Context) {
 	}
 }
 
-// save flushes the counters and deletes what both sinks now hold from the journal.
+// save flushes the counters and deletes what the sinks now hold from the journal.
 func (p *Pipeline) save(ctx context.Context) error {
 	err := p.counters.flush(ctx)
 	if err == nil {
-		saved, _ := p.counters.positions()
-		err = p.journal.Release(min(saved, p.storedTo.Load()))
+		err = p.release()
 	}
 	if p.saving.note(ctx, err) != nil {
 		wake.Up(p.unsaved)
 	}
 	wake.Up(p.wakeConsumer) // the counters may have been full
 	return err
+}
+
+// savedTo is the position before which neither the warehouse nor the counters need the journal.
+func (p *Pipeline) savedTo() uint64 {
+	saved, _ := p.counters.positions()
+	return min(saved, p.storedTo.Load())
+}
+
+func (p *Pipeline) release() error {
+	if p.outlet == nil {
+		return p.journal.Release(p.savedTo())
+	}
+	wake.Up(p.outlet.saved)
+	return p.journal.Release(min(p.savedTo(), p.outlet.position.Load()))
 }

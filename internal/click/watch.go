@@ -2,6 +2,7 @@ package click
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -30,6 +31,8 @@ type Watcher struct {
 }
 
 type watchers struct {
+	changed chan struct{}
+
 	mu      sync.Mutex
 	bySpace map[int64][]*Watcher
 	count   int
@@ -51,7 +54,25 @@ func (p *Pipeline) Watch(f Filter, audience Audience) (*Watcher, error) {
 	}
 	all.bySpace[f.SpaceID] = append(all.bySpace[f.SpaceID], w)
 	all.count++
+	wake.Up(all.changed)
 	return w, nil
+}
+
+// WatchedSpaces returns the spaces that have a watcher.
+func (p *Pipeline) WatchedSpaces() []int64 {
+	p.watchers.mu.Lock()
+	defer p.watchers.mu.Unlock()
+	return slices.Collect(maps.Keys(p.watchers.bySpace))
+}
+
+// WatchersChanged receives after a watcher has come or gone. It serves one listener.
+func (p *Pipeline) WatchersChanged() <-chan struct{} { return p.watchers.changed }
+
+// Show passes another node's clicks to the watchers. It ignores this node's, which they get as they are stored.
+func (p *Pipeline) Show(b *Batch) {
+	if b.Journal != p.journal.ID() {
+		p.watchers.publish(b)
+	}
 }
 
 // Refilter replaces the filter, but not its space.
@@ -95,6 +116,7 @@ func (w *Watcher) Close() {
 		delete(all.bySpace, w.spaceID)
 	}
 	all.count--
+	wake.Up(all.changed)
 }
 
 func (all *watchers) publish(b *Batch) {

@@ -69,8 +69,9 @@ type Journal struct {
 	dropped    int64
 	trouble    error
 	complained time.Time
+	listeners  []signal
 
-	buffered, crowded, written, synced signal
+	buffered, crowded, written signal
 
 	stop     chan struct{}
 	stopOnce sync.Once
@@ -100,7 +101,7 @@ func open(o Options, create func(path string) (file, error)) (*Journal, error) {
 	j := &Journal{
 		options: o, id: id, seed: crc32.Checksum([]byte(id), castagnoli), segments: segments, next: 1,
 		spare: newBlock(), create: create, stop: make(chan struct{}),
-		buffered: newSignal(), crowded: newSignal(), written: newSignal(), synced: newSignal(),
+		buffered: newSignal(), crowded: newSignal(), written: newSignal(),
 	}
 	for _, s := range segments {
 		j.bytes += s.size
@@ -125,8 +126,13 @@ func (j *Journal) End() uint64 {
 	return j.end
 }
 
-// Grown receives after End has moved. It serves one listener.
-func (j *Journal) Grown() <-chan struct{} { return j.synced }
+// Listen returns a new channel, which receives after End has moved.
+func (j *Journal) Listen() <-chan struct{} {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.listeners = append(j.listeners, newSignal())
+	return j.listeners[len(j.listeners)-1]
+}
 
 // Reconcile takes a position that a consumer saved before Open. If the journal never got that far, the folder has
 // been put back from an older copy: Reconcile moves on past the position, or new records would look consumed.
@@ -148,6 +154,21 @@ func (j *Journal) BytesAfter(position uint64) (total int64) {
 		total += s.size - s.offset(position, s.size)
 	}
 	return total
+}
+
+// Surplus returns the position to Release so that at most keepBytes are left, or as near as whole segments before
+// until allow. It is 0 if there is nothing to release.
+func (j *Journal) Surplus(keepBytes int64, until uint64) (position uint64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	left := j.bytes
+	for _, s := range j.segments {
+		if left <= keepBytes || s.position(s.size) > min(until, j.end) {
+			break
+		}
+		position, left = s.position(s.size), left-s.size
+	}
+	return position
 }
 
 func (j *Journal) Stats() Stats {

@@ -31,11 +31,11 @@ func TestConcurrentRecordsAreReadOnceWhileSegmentsAreReleased(t *testing.T) {
 	finished := make(chan struct{})
 	go func() { group.Wait(); close(finished) }()
 
-	seen, reader := map[string]int{}, r.NewReader(500, 1<<20)
+	seen, reader, grown := map[string]int{}, r.NewReader(500, 1<<20), r.Listen()
 	var from, previous uint64
 	for last := false; !last; {
 		select {
-		case <-r.Grown():
+		case <-grown:
 		case <-finished:
 			must(t, r.Close())
 			last = true

@@ -131,8 +131,10 @@ func (j *Journal) syncSegment(s *segment, size, records int64) error {
 	j.mu.Lock()
 	s.synced, j.end = size, s.position(size)
 	s.unsyncedRecords -= records
+	for _, listener := range j.listeners {
+		wake.Up(listener)
+	}
 	j.mu.Unlock()
-	wake.Up(j.synced)
 	return nil
 }
 
