@@ -53,6 +53,13 @@ func (s *Store) CatchUp() change.CatchUp {
 	return s.follower.catchUp
 }
 
+// ReadFeedNow brings the next poll forward, and does not wait for it.
+func (s *Store) ReadFeedNow() {
+	if s.follower != nil {
+		wake.Up(s.follower.wake)
+	}
+}
+
 func (f *follower) catchUp() error {
 	f.mu.Lock()
 	if f.next == nil {
@@ -145,9 +152,13 @@ func (f *feed) tellLost(ctx context.Context) (err error) {
 
 // changes returns the next changes of a lane after a position, in order. If the first is not the one numbered
 // after + 1, those between have been trimmed.
-func (f *feed) changes(ctx context.Context, lane, after int64) (changes []change.Change, err error) {
+func (f *feed) changes(ctx context.Context, lane, after int64) ([]change.Change, error) {
+	return f.changesFrom(ctx, f.engine.writes, lane, after)
+}
+
+func (f *feed) changesFrom(ctx context.Context, q querier, lane, after int64) (changes []change.Change, err error) {
 	var rows []changeRow
-	err = f.engine.each(ctx, f.engine.writes, changeRows.selectAll()+" WHERE lane = ? AND last_number > ? ORDER BY last_number LIMIT 64",
+	err = f.engine.each(ctx, q, changeRows.selectAll()+" WHERE lane = ? AND last_number > ? ORDER BY last_number LIMIT 64",
 		[]any{lane, after}, changeRows.collect(&rows))
 	for _, row := range rows {
 		row.stamp()
