@@ -8,6 +8,8 @@ type ServerStatus struct {
 	Clicks     ClickStatus      `json:"clicks"`
 	LinkCache  LinkCacheStatus  `json:"cache"`
 	SpaceCache SpaceCacheStatus `json:"space_cache"`
+	// NATS is nil for a server that has none.
+	NATS *NATSStatus `json:"nats,omitempty"`
 }
 
 // ClickStatus follows clicks from the redirect to the statistics.
@@ -40,6 +42,24 @@ type SpaceCacheStatus struct {
 	StoreReads int64 `json:"store_reads"`
 	Bytes      int64 `json:"bytes"`
 	Warm       bool  `json:"warm"`
+}
+
+// NATSStatus follows changes and clicks on their way to NATS.
+type NATSStatus struct {
+	Connected bool `json:"connected"`
+	// Installation is part of the subjects and of the streams' names.
+	Installation     string `json:"installation"`
+	ChangesPublished int64  `json:"changes_published"`
+	// ChangesSkipped left the change feed before they could be published.
+	ChangesSkipped int64 `json:"changes_skipped"`
+	// ChangesWaiting covers all nodes.
+	ChangesWaiting  int64 `json:"changes_waiting"`
+	ClicksPublished int64 `json:"clicks_published"`
+	// ClicksSkipped were given up unpublished to keep room in the journal.
+	ClicksSkipped int64 `json:"clicks_skipped"`
+	BacklogBytes  int64 `json:"backlog_bytes"`
+	// Error is the current trouble, if any.
+	Error string `json:"error,omitempty"`
 }
 
 // ServerStatus reports on the process that answers. It is for administrators.

@@ -6,6 +6,7 @@ type Status struct {
 	Clicks  ClickStatus      `json:"clicks"`
 	Cache   CacheStatus      `json:"cache"`
 	Spaces  SpaceCacheStatus `json:"space_cache"`
+	NATS    *NATSStatus      `json:"nats,omitempty" doc:"Absent unless the server was started with --nats."`
 }
 
 type ClickStatus struct {
@@ -29,6 +30,18 @@ type SpaceCacheStatus struct {
 	StoreReads int64 `json:"store_reads" doc:"Look-ups of spaces and accounts that reached the database."`
 	Bytes      int64 `json:"bytes"`
 	Warm       bool  `json:"warm" doc:"False while a server that holds all spaces is loading them."`
+}
+
+type NATSStatus struct {
+	Connected        bool   `json:"connected"`
+	Installation     string `json:"installation" doc:"The part of the subjects and the streams' names that tells this installation from others."`
+	ChangesPublished int64  `json:"changes_published"`
+	ChangesSkipped   int64  `json:"changes_skipped" doc:"Left the change feed before they could be published."`
+	ChangesWaiting   int64  `json:"changes_waiting" doc:"Of all nodes, up to two seconds ago."`
+	ClicksPublished  int64  `json:"clicks_published"`
+	ClicksSkipped    int64  `json:"clicks_skipped" doc:"Given up unpublished to keep room in the journal. The statistics have them."`
+	BacklogBytes     int64  `json:"backlog_bytes" doc:"What waits in the journal to be published."`
+	Error            string `json:"error,omitempty" doc:"The current trouble, if any."`
 }
 
 func (a *API) routeStatus() {

@@ -23,12 +23,18 @@ func (s *Server) openClicks(ctx context.Context) error {
 	}
 	s.places = places
 	s.onStop(places.Close)
-	s.clicks, err = click.Start(ctx, click.Options{
+	options := click.Options{
 		Dir: s.dir.Journal(), MaxJournalBytes: s.settings.JournalBytes, HashKey: s.secrets.Visitors,
 		Warehouse: s.warehouse, Counters: s.store, Places: places, Stored: s.webhooks.Clicked, Log: s.log,
-	})
-	if err != nil {
+	}
+	if s.bus != nil {
+		options.Publisher = s.bus
+	}
+	if s.clicks, err = click.Start(ctx, options); err != nil {
 		return err
+	}
+	if s.bus != nil {
+		s.bus.ShowClicksOn(s.clicks)
 	}
 	s.stops = append(s.stops, s.clicks.Close)
 	return nil
