@@ -1,0 +1,127 @@
+package servers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/testkit"
+	"github.com/jaunt/jaunt/internal/testkit/process"
+)
+
+// The server picks its own port and says which, so no other program can take it in between.
+var natsReady = regexp.MustCompile(`(?s)client connections on 127\.0\.0\.1:(\d+).*Server is ready`)
+
+// NATS is one NATS server with JetStream, which asks for a password.
+type NATS struct {
+	URL string
+
+	program, dir, port string
+	cmd                *exec.Cmd
+	exited             chan struct{}
+}
+
+// StartNATS takes further lines for the server's configuration file.
+func StartNATS(settings ...string) (n *NATS, err error) {
+	n = &NATS{port: "-1"}
+	if n.program, err = find("nats-server", "nats-server", "/usr/sbin"); err != nil {
+		return nil, err
+	}
+	if n.dir, err = os.MkdirTemp("", "jaunt-nats-"); err != nil {
+		return nil, err
+	}
+	// Each stream reserves its limit, so the room must not depend on the free disk.
+	file := fmt.Sprintf("authorization { user: jaunt, password: %q }\njetstream { store_dir: %q, max_file_store: 64GB }\n%s\n",
+		password, n.dir, strings.Join(settings, "\n"))
+	if err = os.WriteFile(filepath.Join(n.dir, "nats.conf"), []byte(file), 0o600); err == nil {
+		err = n.Resume()
+	}
+	if err != nil {
+		n.Stop()
+		return nil, fmt.Errorf("start NATS: %w", err)
+	}
+	n.URL = (&url.URL{Scheme: "nats", User: url.UserPassword("jaunt", password), Host: "127.0.0.1:" + n.port}).String()
+	return n, nil
+}
+
+// OwnNATS runs a server until the test ends. It skips the test unless a variable asks for NATS, which keeps a plain
+// run short.
+func OwnNATS(t *testing.T, settings ...string) *NATS {
+	t.Helper()
+	if os.Getenv("JAUNT_TEST_ALL") != "1" && !slices.Contains(strings.Split(os.Getenv("JAUNT_TEST_ENGINES"), ","), "nats") {
+		t.Skip("set JAUNT_TEST_ENGINES=nats or JAUNT_TEST_ALL=1 to test with NATS")
+	}
+	n, err := StartNATS(settings...)
+	if errors.Is(err, ErrMissing) {
+		testkit.Missing(t, err.Error())
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(n.Stop)
+	return n
+}
+
+// PostgresDatabase is for a test that needs a database for several nodes, whichever engines are asked for.
+func PostgresDatabase(t *testing.T) string {
+	t.Helper()
+	return newDatabase(t, Postgres)
+}
+
+// Resume starts the server again after Crash, on the same data and port.
+func (n *NATS) Resume() error {
+	log, err := os.Create(filepath.Join(n.dir, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := exec.Command(n.program, "--config", filepath.Join(n.dir, "nats.conf"), "--addr", "127.0.0.1", "--port", n.port)
+	cmd.Stdout, cmd.Stderr = log, log
+	process.EndWithParent(cmd)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	exited := make(chan struct{})
+	n.cmd, n.exited = cmd, exited
+	go func() {
+		_ = cmd.Wait()
+		close(exited)
+	}()
+	return process.Poll(context.Background(), 10*time.Millisecond, func() (bool, error) {
+		output, err := os.ReadFile(log.Name())
+		select {
+		case <-exited:
+			return false, fmt.Errorf("it exited:\n%s", output)
+		default:
+		}
+		ready := natsReady.FindSubmatch(output)
+		if ready != nil {
+			n.port = string(ready[1])
+		}
+		return ready != nil, err
+	})
+}
+
+// Crash kills the server.
+func (n *NATS) Crash() {
+	if n.cmd != nil {
+		_ = n.cmd.Process.Kill()
+		<-n.exited
+	}
+}
+
+// Stop ends the server and deletes its data.
+func (n *NATS) Stop() {
+	n.Crash()
+	_ = os.RemoveAll(n.dir)
+}
+
+func (n *NATS) PID() int { return n.cmd.Process.Pid }
