@@ -186,7 +186,7 @@ func TestNATSShowsAllNodesClicksLiveAndOnce(t *testing.T) {
 	sub, link := subscribe(t, broker, here), create(t, here, "https://example.com/poster")
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, here.URL+"/api/v1/clicks/live?seconds=120", nil)
 	check(t, err)
-	request.Header.Set("Authorization", "Bearer "+here.Options.Key)
+	request.Header.Set("Authorization", "Bearer "+here.Key)
 	response, err := http.DefaultTransport.RoundTrip(request)
 	check(t, err)
 	defer response.Body.Close()
@@ -247,7 +247,12 @@ func TestNATSKeepsInstallationsAndSecretsApart(t *testing.T) {
 	ofOne.readUntil(t, "CHANGES", func(m *jetstream.RawStreamMsg) bool {
 		var c publishedChange
 		check(t, json.Unmarshal(m.Data, &c))
-		if text := string(m.Data); strings.Contains(text, "hush") || strings.Contains(text, "foreign") || c.Kind == "key.created" && c.Name != "" {
+		var fields map[string]json.RawMessage
+		check(t, json.Unmarshal(m.Data, &fields))
+		for _, documented := range strings.Fields("id at kind subject space namespace account actor name fields") {
+			delete(fields, documented)
+		}
+		if len(fields) > 0 || strings.Contains(string(m.Data), "hush") || c.Name != "" && c.Name != "own" {
 			t.Errorf("published %s", m.Data)
 		}
 		return c.Name == "own"
