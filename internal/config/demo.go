@@ -24,6 +24,9 @@ func (s *Settings) resolveDemo(origins map[string]string) error {
 	const throwaway, offline = "keeps its sample data in a throwaway folder", "does not call its sample destinations"
 	refuse("data", origins["data"] != "", throwaway)
 	refuse("database", s.Database != "", throwaway)
+	refuse("warehouse", s.Warehouse != "", throwaway)
+	refuse("nats", s.NATS != "", "publishes its sample data nowhere")
+	refuse("role", s.Roles != AllRoles, "is one process")
 	refuse("fetch-titles", s.FetchTitles, offline)
 	refuse("check-links", s.CheckLinks > 0, offline)
 	refuse("review-url", s.ReviewURL != "", "sends its sample links nowhere")
