@@ -39,7 +39,10 @@ func newHTTPServer(base context.Context, o *Options) *http.Server {
 	protocols.SetHTTP1(true)
 	return &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			r.Context().Value(bridgeKey{}).(*bridge).accept(r)
+			b := r.Context().Value(bridgeKey{}).(*bridge)
+			if b.accept(r); b.c.server.parting.Load() {
+				w.Header().Set("Connection", "close")
+			}
 			o.Handler.ServeHTTP(w, r)
 		}),
 		// Every request must pass through accept.

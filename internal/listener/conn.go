@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -32,13 +33,16 @@ type conn struct {
 	searched   int
 	headLength int
 
+	opened    time.Time
+	dismissed atomic.Bool
+
 	mu sync.Mutex
 	// busy keeps Shutdown from interrupting a read, which net/http would take for a disconnect.
 	busy bool
 }
 
 func newConn(s *Server, socket net.Conn) *conn {
-	c := &conn{server: s, socket: socket}
+	c := &conn{server: s, socket: socket, opened: time.Now()}
 	c.reads.set, c.writes.set = socket.SetReadDeadline, socket.SetWriteDeadline
 	c.req.Stripe = s.stripes.Add(1)
 	return c
@@ -81,8 +85,9 @@ func (c *conn) write(p []byte) (written int, err error) {
 	return written, err
 }
 
-// wake interrupts the fast loop's wait, so that it notices a shutdown.
-func (c *conn) wake() {
+// dismiss has the connection close as soon as it is between requests.
+func (c *conn) dismiss() {
+	c.dismissed.Store(true)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.busy {

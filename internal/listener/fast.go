@@ -52,7 +52,7 @@ func (c *conn) runFast() step {
 // await reads from the socket, within the idle or the header time-out.
 func (c *conn) await() step {
 	switch idle := c.in.empty(); {
-	case idle && c.server.stopping.Load():
+	case idle && c.dismissed.Load():
 		return hangUp
 	case idle && c.waiting != forRequest:
 		c.waiting = forRequest
@@ -67,8 +67,8 @@ func (c *conn) await() step {
 	case err == nil:
 		return readMore
 	case !errors.Is(err, os.ErrDeadlineExceeded):
-	case !c.reads.exceeded() && c.server.stopping.Load():
-		// Shutdown woke the connection. A request that has begun to arrive may still finish.
+	case !c.reads.exceeded() && c.dismissed.Load():
+		// The dismissal woke the connection. A request that has begun to arrive may still finish.
 		_ = c.reads.ask(time.Time{})
 		return readMore
 	case c.waiting == forRestOfHead:
@@ -127,7 +127,7 @@ func (c *conn) answerNext(out *output) (next step, answered bool) {
 		return c.sortOut(text, out), false
 	}
 	resp := out.ask(c.server.opts.Fast, &c.req)
-	keepAlive := c.keepAlive() && !c.server.stopping.Load()
+	keepAlive := c.keepAlive() && !c.server.parting.Load()
 	out.add(resp, &c.parser, keepAlive)
 	c.in.discard(length)
 	c.searched, c.waiting = 0, notWaiting

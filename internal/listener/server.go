@@ -13,6 +13,9 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/jaunt/jaunt/internal/rarely"
+	"github.com/jaunt/jaunt/internal/wake"
 )
 
 // Options configure a Server. Fast and Handler are required.
@@ -29,16 +32,24 @@ type Options struct {
 	BodyTimeout time.Duration
 	// WriteTimeout bounds the sending of each 64 KiB. The default is 30 seconds.
 	WriteTimeout time.Duration
+	// MaxConnections bounds the open connections, unless it is 0. Further ones wait in the system's queue.
+	MaxConnections int
 }
 
 // Server serves HTTP/1 on any number of listeners.
 type Server struct {
-	opts     Options
-	http     *http.Server
-	cancel   context.CancelFunc
-	tooSlow  *Response
-	stripes  atomic.Uint32
-	stopping atomic.Bool
+	opts    Options
+	http    *http.Server
+	cancel  context.CancelFunc
+	tooSlow *Response
+	stripes atomic.Uint32
+	// draining, deaf and stopping are the stages of a stop. A deaf server has closed its listeners.
+	draining, deaf, stopping atomic.Bool
+	// parting makes each answer its connection's last. It is kept under mu.
+	parting atomic.Bool
+	// vacated is signalled when a connection has ended.
+	vacated      chan struct{}
+	sweeps, full rarely.Gate
 	// drained is closed when the server is stopping and has no connection left.
 	drained chan struct{}
 
@@ -60,13 +71,14 @@ func New(o Options) *Server {
 		cancel: cancel,
 		tooSlow: problem(http.StatusRequestTimeout, "head_too_slow",
 			fmt.Sprintf("the request line and headers did not arrive within the limit of %s", o.HeaderTimeout)),
+		vacated:   make(chan struct{}, 1),
 		drained:   make(chan struct{}),
 		listeners: map[*net.Listener]struct{}{},
 		conns:     map[*conn]struct{}{},
 	}
 }
 
-// Serve accepts connections until the listener fails for good, and closes it. After Shutdown it returns nil.
+// Serve accepts connections until the listener fails for good, and closes it. After Drain or Shutdown it returns nil.
 func (s *Server) Serve(l net.Listener) error {
 	s.mu.Lock()
 	s.listeners[&l] = struct{}{}
@@ -79,13 +91,14 @@ func (s *Server) Serve(l net.Listener) error {
 	}()
 
 	var pause time.Duration
-	for !s.stopping.Load() {
+	for !s.deaf.Load() {
 		socket, err := l.Accept()
 		switch {
 		case err == nil:
 			pause = 0
+			s.awaitRoom()
 			s.start(socket)
-		case s.stopping.Load():
+		case s.deaf.Load():
 		case isTemporary(err):
 			pause = min(max(2*pause, 5*time.Millisecond), time.Second)
 			s.opts.Log.Warn("cannot accept a connection", "error", err, "retry_in", pause)
@@ -115,6 +128,7 @@ func (s *Server) start(socket net.Conn) {
 		return
 	}
 	s.conns[c] = struct{}{}
+	s.setParting()
 	go c.serve()
 }
 
@@ -122,6 +136,8 @@ func (s *Server) forget(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.conns, c)
+	s.setParting()
+	wake.Up(s.vacated)
 	if len(s.conns) == 0 && s.stopping.Load() {
 		close(s.drained)
 	}
@@ -156,14 +172,28 @@ func (s *Server) stop() {
 	if s.stopping.Swap(true) {
 		return
 	}
-	for l := range s.listeners {
-		(*l).Close()
-	}
+	s.setParting()
+	s.closeListeners()
 	for c := range s.conns {
-		c.wake()
+		c.dismiss()
 	}
 	if len(s.conns) == 0 {
 		close(s.drained)
+	}
+}
+
+// setParting and closeListeners need mu.
+func (s *Server) setParting() {
+	// Every answer reads the flag, so it is written only when it changes.
+	if parting := s.draining.Load() || s.stopping.Load() || s.isCrowded(); parting != s.parting.Load() {
+		s.parting.Store(parting)
+	}
+}
+
+func (s *Server) closeListeners() {
+	s.deaf.Store(true)
+	for l := range s.listeners {
+		(*l).Close()
 	}
 }
 
