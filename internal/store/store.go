@@ -53,7 +53,6 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	}
 	s.writer = startWriter(e, s.feed, s.log)
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	s.workers.Go(func() { s.keepTrimming(ctx) })
 	if s.follower != nil {
 		s.workers.Go(func() { s.follower.run(ctx) })
 	}

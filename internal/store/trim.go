@@ -6,23 +6,19 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/pause"
 	"github.com/jaunt/jaunt/internal/receipt"
 )
 
 const (
-	firstTrimAfter = time.Minute
-	trimEvery      = 10 * time.Minute
+	trimEvery = 10 * time.Minute
 	// Small batches keep other writes from waiting.
 	trimBatch = 256
 )
 
-func (s *Store) keepTrimming(ctx context.Context) {
-	for pause := firstTrimAfter; ; pause = trimEvery {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+// KeepTrimming trims now and then, until ctx ends.
+func (s *Store) KeepTrimming(ctx context.Context) {
+	for again := true; again; again = pause.For(ctx, trimEvery) {
 		if err := s.Trim(ctx, time.Now()); err != nil && ctx.Err() == nil {
 			s.log.Warn("cannot trim old changes and receipts", "error", err)
 		}
