@@ -16,15 +16,15 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/page"
+	"github.com/jaunt/jaunt/internal/pause"
 	"github.com/jaunt/jaunt/internal/text"
 )
 
 const (
 	rowsAtOnce = 128
 	// A page ends short once it has been searched for this long.
-	searchFor      = time.Second
-	firstTrimAfter = time.Minute
-	trimEvery      = time.Hour
+	searchFor = time.Second
+	trimEvery = time.Hour
 )
 
 type Store interface {
@@ -184,12 +184,7 @@ func (s *Search) Each(ctx context.Context, visit func(*Entry) error) error {
 
 // KeepTrimming deletes the entries that are past the retention, until ctx ends.
 func (s *Service) KeepTrimming(ctx context.Context, retention time.Duration, log *slog.Logger) {
-	for pause := firstTrimAfter; ; pause = trimEvery {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	for again := true; again; again = pause.For(ctx, trimEvery) {
 		if err := s.Store.TrimAudit(ctx, time.Now().Add(-retention)); err != nil && ctx.Err() == nil {
 			log.Warn("cannot trim the audit log", "error", err)
 		}

@@ -11,6 +11,8 @@ import (
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/jaunt/jaunt/internal/pause"
 )
 
 const defaultTerm = 10 * time.Second
@@ -92,6 +94,17 @@ func (l *Leases) Keep(ctx context.Context, name string, work func(context.Contex
 		}
 		l.log.Warn("a job has stopped on this node, since its lease could not be renewed", "job", name)
 	}
+}
+
+// IsHeld reports whether a living holder has the name. If one has died with it, the answer takes a third of a term.
+func (l *Leases) IsHeld(ctx context.Context, name string) (bool, error) {
+	first, err := l.store.Lease(ctx, name)
+	current := first
+	for began := time.Now(); err == nil && current == first && current != (Lease{}) && time.Since(began) < l.Term/3; {
+		pause.For(ctx, l.Term/100)
+		current, err = l.store.Lease(ctx, name)
+	}
+	return err == nil && current != first && current != Lease{}, err
 }
 
 func (l *Leases) turn(name string) chan struct{} {

@@ -94,6 +94,8 @@ type JobStore interface {
 	UnfinishedJobs(ctx context.Context, spaceID int64) ([]int64, error)
 	// RunningJobs returns the IDs of the oldest running job of each space.
 	RunningJobs(ctx context.Context) ([]int64, error)
+	// Shared reports whether other processes may store jobs too.
+	Shared() bool
 }
 
 type JobTx interface {

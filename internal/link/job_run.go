@@ -18,8 +18,9 @@ const (
 	// Small batches keep other writes from waiting.
 	jobBatch     = 256
 	keptRefusals = 100
-	// lookEvery is how soon a node takes up the jobs of one that has stopped, and tries again after an outage.
-	lookEvery = 15 * time.Second
+	// lookEvery is how soon a node takes up a job that another has stored or left.
+	lookEvery     = time.Second
+	retryJobAfter = 15 * time.Second
 )
 
 func (j *Jobs) nudge() { wake.Up(j.wake) }
@@ -40,11 +41,15 @@ func (j *Jobs) Run(ctx context.Context) {
 		if err != nil && ctx.Err() == nil {
 			j.log.Warn("a bulk job cannot go on for now", "error", err)
 		}
+		wait := lookEvery
+		if err != nil || !j.store.Shared() {
+			wait = retryJobAfter
+		}
 		if !busy {
 			select {
 			case <-ctx.Done():
 			case <-j.wake:
-			case <-time.After(lookEvery):
+			case <-time.After(wait):
 			}
 		}
 	}

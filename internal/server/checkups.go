@@ -10,7 +10,7 @@ import (
 )
 
 func (s *Server) startCheckups(ctx context.Context) error {
-	if !s.settings.FetchTitles && s.settings.CheckLinks == 0 {
+	if !s.settings.Roles.Worker || !s.settings.FetchTitles && s.settings.CheckLinks == 0 {
 		return nil
 	}
 	options := checkup.Options{

@@ -19,7 +19,7 @@ func (s *Server) makeDemoFolder(context.Context) error {
 		return fmt.Errorf("make the demo's folder: %w", err)
 	}
 	s.onStop(func() error { return os.RemoveAll(folder) })
-	s.settings.Data, s.settings.Database = folder, ""
+	s.settings.Data, s.settings.Database, s.settings.Warehouse, s.settings.NATS = folder, "", "", ""
 	s.settings.Domains = append(slices.Clip(s.settings.Domains), demo.Domain)
 	return nil
 }

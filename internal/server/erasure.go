@@ -13,6 +13,11 @@ func (s *Server) startErasure(ctx context.Context) error {
 		Stats: services.Stats, Log: s.log,
 	})
 	s.store.Subscribe(services.Erasure)
-	s.runUntilStop(ctx, services.Erasure.Run)
+	if s.settings.Clustered() {
+		s.runOnOneWorker(ctx, "erase-deleted", 0, services.Erasure.Run)
+	} else {
+		// Each node has clicks of its own to erase.
+		s.runUntilStop(ctx, services.Erasure.Run)
+	}
 	return nil
 }

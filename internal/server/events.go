@@ -35,9 +35,10 @@ func (s *Server) isBarred(spaceID int64) bool {
 func (s *Server) startEvents(ctx context.Context) error {
 	s.webhooks.Guard = s.services.Spaces
 	s.services.Webhooks, s.services.Audit = s.webhooks, &audit.Service{Store: s.store, Guard: s.services.Spaces}
-	s.runUntilStop(ctx, s.webhooks.Run)
+	s.runUntilStop(ctx, s.webhooks.KeepQueueingClicks)
+	s.runOnWorkers(ctx, s.webhooks.Run)
 	if retention := s.settings.AuditRetention; retention > 0 {
-		s.runUntilStop(ctx, func(ctx context.Context) { s.services.Audit.KeepTrimming(ctx, retention, s.log) })
+		s.runOnOneWorker(ctx, "trim-audit", firstTrimAfter, func(ctx context.Context) { s.services.Audit.KeepTrimming(ctx, retention, s.log) })
 	}
 	return nil
 }

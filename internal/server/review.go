@@ -42,6 +42,6 @@ func (s *Server) startReview(ctx context.Context) error {
 		Service: service, URL: s.settings.ReviewURL, Log: s.log,
 		Client: outbound.New(outbound.Options{Allow: slices.Concat(near, s.settings.OutboundAllow), UserAgent: "Jaunt/" + version.String()}),
 	}
-	s.runUntilStop(ctx, outside.Run)
+	s.runOnWorkers(ctx, outside.Run)
 	return nil
 }

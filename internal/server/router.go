@@ -1,15 +1,12 @@
 package server
 
 import (
-	"context"
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/jaunt/jaunt/internal/api"
 	"github.com/jaunt/jaunt/internal/code"
-	"github.com/jaunt/jaunt/internal/redirect"
 	"github.com/jaunt/jaunt/internal/version"
 	"github.com/jaunt/jaunt/internal/web"
 )
@@ -17,7 +14,7 @@ import (
 const referencePath = "/-/docs"
 
 // router serves what the listener's fast path leaves to net/http.
-func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Handler {
+func (s *Server) router(visitors visitorHandler, operations *api.API) http.Handler {
 	own := http.NewServeMux()
 	own.Handle(api.Prefix+"/", operations)
 	own.Handle("GET "+api.Prefix+"/openapi.json", operations.Document())
@@ -25,15 +22,7 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 	own.HandleFunc("GET /api/segment/get/{name}", operations.Leaf)
 	own.Handle(api.SharedPrefix+"/", operations.Shared())
 	own.Handle("GET /-/healthy", plainText("ok\n"))
-	own.HandleFunc("GET /-/ready", func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
-		defer cancel()
-		if err := s.store.Ping(ctx); err != nil {
-			operations.Refuse(w, err)
-			return
-		}
-		plainText("ready\n").ServeHTTP(w, r)
-	})
+	own.Handle("GET /-/ready", s.ready(operations))
 	// Links stay open to crawlers, which must follow them to show a preview.
 	own.Handle("GET /robots.txt", plainText("User-agent: *\nDisallow: /-/\nDisallow: /api/v1/\nDisallow: /api/segment/\n"))
 	own.HandleFunc("GET /favicon.ico", func(w http.ResponseWriter, _ *http.Request) {
@@ -58,7 +47,7 @@ func (s *Server) router(visitors *redirect.Handler, operations *api.API) http.Ha
 		}
 	})
 
-	routed := s.pullMark().Refuse(s.shlinkBefore(own))
+	routed := s.pullMark().Refuse(s.admit(s.shlinkBefore(own), operations, site))
 	belowBase := http.StripPrefix(strings.TrimSuffix("/"+s.domains.Default().Prefix, "/"), routed)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Codes go first, since the mux would clean their paths.

@@ -22,7 +22,7 @@ func Run(ctx context.Context, settings config.Settings, stderr io.Writer) error 
 		return err
 	}
 	log.Info("serving", "listen", s.Address(), "base_url", s.baseURL, "rpc_listen", cmp.Or(s.RPCAddress(), "none"),
-		"https_listen", cmp.Or(s.HTTPSAddress(), "none"), "data", s.settings.Data, "version", version.String())
+		"https_listen", cmp.Or(s.HTTPSAddress(), "none"), "role", s.settings.Roles.String(), "data", s.settings.Data, "version", version.String())
 	if s.founded && settings.LogFormat == "json" {
 		log.Info("made the administrator; jaunt recover prints a link to the dashboard", "key_file", s.dir.AdminKeyPath(), "reference", s.baseURL+referencePath)
 	} else if s.founded {

@@ -28,6 +28,7 @@ import (
 type Server struct {
 	settings config.Settings
 	budget   budget
+	capacity capacity
 	log      *slog.Logger
 	// stops holds a step for each part that has started.
 	stops  []func(context.Context) error
@@ -38,6 +39,8 @@ type Server struct {
 	localURL, baseURL string
 	rpcSocket         net.Listener
 	rpcTLS            *tls.Config
+
+	public *listener.Server
 
 	store   *store.Store
 	leases  *lease.Leases
@@ -59,15 +62,15 @@ type Server struct {
 
 // Start returns once the server takes requests. It runs until Stop, even if ctx ends.
 func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Server, error) {
-	s := &Server{settings: settings, budget: divide(&settings), log: log, failed: make(chan error, 2)}
+	s := &Server{settings: settings, budget: divide(&settings), capacity: capacityOf(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
 		s.makeDemoFolder,
-		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openLeases, s.openCaches, s.openWebhooks, s.openDomains,
+		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openLeases, s.claimNode, s.openCaches, s.openWebhooks, s.openDomains,
 		s.openBus, s.openWarehouse, s.openClicks,
 		s.buildServices, s.startAnalytics, s.buildVisitors, s.openBans, s.startMisses, s.startBlocklist, s.startCheckups, s.startQuotas, s.startEvents,
 		s.startSignIn, s.startShares, s.startYourls, s.startReview, s.startAnonymous, s.startErasure, s.startProfiles,
 		s.openSpool, s.buildTransfer, s.startRecordsAndCampaigns,
-		s.fillDemo, s.startJobs, s.serveRPC, s.orderCertificates, s.serve, s.endStreamsFirst,
+		s.fillDemo, s.startJobs, s.serveRPC, s.orderCertificates, s.serve, s.endStreamsFirst, s.drainFirst,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, s.Stop())
@@ -139,14 +142,20 @@ func (s *Server) claim(ctx context.Context) (err error) {
 }
 
 func (s *Server) serve(context.Context) error {
-	visitors := s.visitors
 	operations := api.New(s.services, s.baseURL, version.String(), s.log)
-	public := listener.New(listener.Options{Fast: operations.Fast(visitors), Handler: s.router(visitors, operations), Log: s.log})
-	go func() { s.failed <- public.Serve(s.socket) }()
-	if s.httpsSocket != nil {
-		go func() { s.failed <- public.Serve(tls.NewListener(s.httpsSocket, s.certificates.TLS())) }()
+	visitors := s.visitorsOfRole()
+	var fast listener.FastHandler = visitors
+	if s.settings.Roles.API {
+		fast = operations.Fast(visitors)
 	}
-	s.warnOnStop("requests that ran past shutdown-timeout were cut off", public.Shutdown)
+	s.public = listener.New(listener.Options{
+		Fast: fast, Handler: s.router(visitors, operations), MaxConnections: s.capacity.connections, Log: s.log,
+	})
+	go func() { s.failed <- s.public.Serve(s.socket) }()
+	if s.httpsSocket != nil {
+		go func() { s.failed <- s.public.Serve(tls.NewListener(s.httpsSocket, s.certificates.TLS())) }()
+	}
+	s.warnOnStop("requests that ran past shutdown-timeout were cut off", s.public.Shutdown)
 	if err := s.dir.Publish(s.localURL); err != nil {
 		s.log.Warn("client commands will need JAUNT_URL to find this server", "error", err)
 	}

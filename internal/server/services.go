@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"sync"
 
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/agent"
@@ -30,7 +29,7 @@ type serviceParts struct {
 
 // openCaches subscribes each cache before it reads anything, so that no change falls in between.
 func (s *Server) openCaches(ctx context.Context) error {
-	s.routes = cache.NewRoutes(s.store, s.budget.routes, s.log)
+	s.routes = cache.NewRoutes(s.boundLookUps(s.store), s.budget.routes, s.log)
 	s.store.Subscribe(s.routes)
 	s.routes.Start(ctx)
 	s.onStop(s.routes.Close)
@@ -86,26 +85,9 @@ func (s *Server) buildVisitors(context.Context) error {
 	}
 	links := s.services.Links
 	s.visitors = &redirect.Handler{
-		Domains: s.domains, Routes: s.routes, Standings: s.standings, CatchUp: s.store.CatchUp(),
+		Domains: s.domains, Routes: s.routes, Standings: s.standings, CatchUp: s.boundCatchUps(s.store.CatchUp()),
 		Clicks: s.clicks, Trust: trust, Audience: links.Audience, Log: s.log,
 		Gates: redirect.Gates{Passwords: password.NewGuard(links.Passwords), Spend: links.Spend},
 	}
 	return nil
-}
-
-func (s *Server) startJobs(ctx context.Context) error {
-	s.runUntilStop(ctx, s.services.Jobs.Run)
-	return nil
-}
-
-// runUntilStop runs work in the background. A stop ends its context, and waits for it.
-func (s *Server) runUntilStop(ctx context.Context, work func(context.Context)) {
-	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	var running sync.WaitGroup
-	running.Go(func() { work(ctx) })
-	s.onStop(func() error {
-		cancel()
-		running.Wait()
-		return nil
-	})
 }

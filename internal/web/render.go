@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/locale"
@@ -65,7 +66,7 @@ func (p page[Form]) show(s *Site, w http.ResponseWriter, r *http.Request, form F
 	if known := fault.From(problem); known != nil {
 		status, v.Field = known.Kind.Status(), known.Field
 		v.Problem, v.ProblemLanguage = language.Refusal(known.Detail)
-		if !fault.Settled(problem) {
+		if known.Kind == fault.Internal || known.Kind == fault.Unavailable && s.outages.Open(time.Now(), 10*time.Second) {
 			s.log.Error("a page failed", "error", problem)
 		}
 		if seconds := known.RetryAfter(); seconds > 0 {
@@ -101,6 +102,11 @@ var noticePage = newPage[notice]("notice")
 
 func (s *Site) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	noticePage.show(s, w, r, notice{Title: locale.Say("That did not work")}, err)
+}
+
+// Refuse is for a request that the site is not to serve.
+func (s *Site) Refuse(w http.ResponseWriter, r *http.Request, err error) {
+	s.refuse(w, r.WithContext(locale.With(r.Context(), locale.Adopt(w, r, s.basePath))), err)
 }
 
 func (s *Site) asset(w http.ResponseWriter, r *http.Request) {

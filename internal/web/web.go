@@ -14,6 +14,7 @@ import (
 	"github.com/jaunt/jaunt/internal/oidc"
 	"github.com/jaunt/jaunt/internal/profile"
 	"github.com/jaunt/jaunt/internal/proxy"
+	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/signin"
 )
@@ -46,6 +47,7 @@ type Site struct {
 	log      *slog.Logger
 	mux      *http.ServeMux
 	origins  *http.CrossOriginProtection
+	outages  rarely.Gate
 }
 
 func New(services Services, baseURL string, trust *proxy.Trust, log *slog.Logger) *Site {

@@ -126,7 +126,8 @@ func (s *Service) Clicked(batch *click.Batch) {
 	}
 }
 
-func (s *Service) keepQueueingClicks(ctx context.Context) {
+// KeepQueueingClicks stores this node's clicks for whichever node delivers them, until ctx ends.
+func (s *Service) KeepQueueingClicks(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
@@ -146,7 +147,7 @@ func (s *Service) keepQueueingClicks(ctx context.Context) {
 	}
 }
 
-// QueueClicks stores the clicks that have gathered. It must not be called while Run is running.
+// QueueClicks stores the clicks that have gathered. It must not be called while KeepQueueingClicks is running.
 func (s *Service) QueueClicks(ctx context.Context) error {
 	if err := s.queueTaken(ctx); err != nil {
 		return err

@@ -14,7 +14,6 @@ const pollEvery = time.Second
 func (s *Service) Run(ctx context.Context) {
 	d := newDispatcher(s)
 	defer d.workers.Wait()
-	d.workers.Go(func() { s.keepQueueingClicks(ctx) })
 	for {
 		unpacked, err := s.unpack(ctx)
 		s.warn(ctx, "cannot queue events for webhooks", err)
