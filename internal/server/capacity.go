@@ -40,15 +40,16 @@ func capacityOf(settings *config.Settings) capacity {
 
 // gates keeps the kinds apart, so that long imports or slow forms cannot shut out quick calls.
 func (s *Server) gates() map[traffic]*shed.Gate {
-	cores, calls := runtime.GOMAXPROCS(0), s.capacity.calls
+	// Go looks for new requests promptly only while a processor has nothing else to do.
+	fewest, calls := runtime.GOMAXPROCS(0)/2, s.capacity.calls
 	visits := func() int64 {
 		counts := s.routes.Stats()
 		return counts.Hits + counts.Misses
 	}
 	return map[traffic]*shed.Gate{
-		call:       shed.NewGate(shed.Options{Most: calls, Fewest: 2 * cores, Favoured: visits}),
-		memberPage: shed.NewGate(shed.Options{Most: max(calls/8, 1), Fewest: 2 * cores, Favoured: visits}),
-		heavyCall:  shed.NewGate(shed.Options{Most: max(calls/8, 1), Fewest: cores, Favoured: visits}),
+		call:       shed.NewGate(shed.Options{Most: calls, Fewest: fewest, Favoured: visits}),
+		memberPage: shed.NewGate(shed.Options{Most: max(calls/8, 1), Fewest: fewest, Favoured: visits}),
+		heavyCall:  shed.NewGate(shed.Options{Most: max(calls/8, 1), Fewest: fewest, Favoured: visits}),
 	}
 }
 
