@@ -15,7 +15,7 @@ const (
 
 // Drain goes on serving for a period, but each answer closes its connection. Then it closes the listeners, without
 // losing a connection that a client takes for open: a proxy may not repeat a POST that it has sent. The sockets are the
-// TCP listeners beneath those that are served. Shutdown must follow.
+// ones from Listen, beneath the listeners that are served. Shutdown must follow.
 func (s *Server) Drain(period time.Duration, sockets ...net.Listener) {
 	s.locked(func() {
 		s.draining.Store(true)
@@ -25,7 +25,7 @@ func (s *Server) Drain(period time.Duration, sockets ...net.Listener) {
 
 	for _, socket := range sockets {
 		if err := ignoreNewcomers(socket); err != nil {
-			s.opts.Log.Debug("a connection that opens just as the port closes may be reset", "error", err)
+			s.opts.Log.Info("a connection that opens just as the port closes may be reset", "error", err)
 		}
 	}
 	time.Sleep(handshakeTime)

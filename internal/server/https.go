@@ -8,6 +8,7 @@ import (
 	"github.com/jaunt/jaunt/internal/certificate"
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/domain"
+	"github.com/jaunt/jaunt/internal/listener"
 )
 
 type httpsParts struct {
@@ -33,7 +34,7 @@ func (s *Server) claimHTTPS(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if s.httpsSocket, err = (&net.ListenConfig{KeepAlive: -1}).Listen(ctx, "tcp", s.settings.HTTPSListen); err != nil {
+	if s.httpsSocket, err = listener.Listen(ctx, s.settings.HTTPSListen, s.settings.DrainTime > 0); err != nil {
 		return fmt.Errorf("%w; choose another address with --https-listen", err)
 	}
 	s.onStop(func() error {

@@ -4,34 +4,32 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"os"
 )
 
-// claimNode refuses a data folder whose clicks would be hidden or lost. It comes before the journal is opened.
-func (s *Server) claimNode(ctx context.Context) error {
+func (s *Server) sharesClicks() bool { return s.settings.Warehouse != "" || s.settings.Clustered() }
+
+// checkNode comes before the warehouse is opened, so that a refused start leaves no DuckDB behind.
+func (s *Server) checkNode(context.Context) error {
 	name, err := s.dir.Node()
-	if err != nil {
-		return err
+	if err == nil && name != "" && !s.sharesClicks() {
+		return fmt.Errorf("the data folder %s was used with --warehouse, and without it this node would hide its clicks in DuckDB; "+
+			"give --warehouse again, or delete %s to go on without the clicks that are there", s.settings.Data, s.dir.NodePath())
 	}
-	if s.settings.Warehouse == "" && !s.settings.Clustered() {
-		if name != "" {
-			return fmt.Errorf("the data folder %s was used with --warehouse, and without it this node would hide its clicks in DuckDB; "+
-				"give --warehouse again, or delete %s to go on without the clicks that are there", s.settings.Data, s.dir.NodePath())
-		}
+	return err
+}
+
+// claimNode marks the data folder once the warehouse has opened, and before any click goes there.
+func (s *Server) claimNode(ctx context.Context) error {
+	if !s.sharesClicks() {
 		return nil
 	}
-	if _, err := os.Stat(s.dir.Warehouse()); err == nil && s.settings.Warehouse != "" {
-		return fmt.Errorf("the clicks in %s would be missing from the statistics, which come from --warehouse; "+
-			"leave --warehouse out, or move that file away to go on without them", s.dir.Warehouse())
-	}
-	if name == "" {
+	name, err := s.dir.Node()
+	if err == nil && name == "" {
 		name = rand.Text()
-		if err := s.dir.SaveNode(name); err != nil {
-			return err
-		}
+		err = s.dir.SaveNode(name)
 	}
-	if !s.settings.Clustered() {
-		return nil
+	if err != nil || !s.settings.Clustered() {
+		return err
 	}
 	return s.holdFolder(ctx, "node/"+name)
 }

@@ -65,8 +65,8 @@ func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Se
 	s := &Server{settings: settings, budget: divide(&settings), capacity: capacityOf(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
 		s.makeDemoFolder,
-		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openLeases, s.claimNode, s.openCaches, s.openWebhooks, s.openDomains,
-		s.openBus, s.openWarehouse, s.openClicks,
+		s.claim, s.claimRPC, s.claimHTTPS, s.openRecords, s.openLeases, s.checkNode, s.openCaches, s.openWebhooks, s.openDomains,
+		s.openBus, s.openWarehouse, s.claimNode, s.openClicks,
 		s.buildServices, s.startAnalytics, s.buildVisitors, s.openBans, s.startMisses, s.startBlocklist, s.startCheckups, s.startQuotas, s.startEvents,
 		s.startSignIn, s.startShares, s.startYourls, s.startReview, s.startAnonymous, s.startErasure, s.startProfiles,
 		s.openSpool, s.buildTransfer, s.startRecordsAndCampaigns,
@@ -117,8 +117,7 @@ func (s *Server) claim(ctx context.Context) (err error) {
 		return err
 	}
 	s.onStop(s.dir.Close)
-	// The listener has time limits of its own, so TCP keep-alive would only cost calls on each connection.
-	if s.socket, err = (&net.ListenConfig{KeepAlive: -1}).Listen(ctx, "tcp", s.settings.Listen); err != nil {
+	if s.socket, err = listener.Listen(ctx, s.settings.Listen, s.settings.DrainTime > 0); err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	s.onStop(func() error {
