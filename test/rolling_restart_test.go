@@ -38,24 +38,32 @@ func TestARollingRestartBehindNginxFailsNoRequest(t *testing.T) {
 			load.Wait()
 		}
 		defer stopLoad()
-		for sender := range 8 {
-			load.Go(func() {
-				for sent := 0; sent < 5000 && !over.Load(); sent++ {
-					var err error
-					if sender < 2 {
-						err = click(front, link, clicks.Add(1))
-					} else {
-						// nginx does not repeat these once it has sent them.
-						_, err = front.Create("", process.Draft{URL: fmt.Sprint("https://example.com/", creates.Add(1))})
+		repeat := func(senders int, rest time.Duration, send func() error) {
+			for range senders {
+				load.Go(func() {
+					for sent := 0; sent < 50_000 && !over.Load(); sent++ {
+						if err := send(); err != nil {
+							t.Error(err)
+							return
+						}
+						time.Sleep(rest)
 					}
-					if err != nil {
-						t.Error(err)
-						return
-					}
-					time.Sleep(5 * time.Millisecond)
-				}
-			})
+				})
+			}
 		}
+		repeat(2, 5*time.Millisecond, func() error { return click(front, link, clicks.Add(1)) })
+		// nginx does not repeat a POST that it has sent. The cheap ones come so fast that a careless close meets one.
+		repeat(2, 5*time.Millisecond, func() error {
+			_, err := front.Create("", process.Draft{URL: fmt.Sprint("https://example.com/", creates.Add(1))})
+			return err
+		})
+		repeat(12, 0, func() error {
+			answer, err := front.Visit(http.MethodPost, link.Code, nil)
+			if err == nil && answer.Status != http.StatusMethodNotAllowed {
+				return &process.Refusal{Request: "a POST to a plain link", Answer: answer}
+			}
+			return err
+		})
 
 		for i, node := range nodes {
 			nodes[i] = restart(t, node)
