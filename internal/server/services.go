@@ -31,7 +31,9 @@ type serviceParts struct {
 func (s *Server) openCaches(ctx context.Context) error {
 	s.routes = cache.NewRoutes(s.boundLookUps(s.store), s.budget.routes, s.log)
 	s.store.Subscribe(s.routes)
-	s.routes.Start(ctx)
+	if s.settings.Roles.Redirect {
+		s.routes.Start(ctx)
+	}
 	s.onStop(s.routes.Close)
 
 	s.keys = cache.NewKeys(s.store, s.budget.keys)
