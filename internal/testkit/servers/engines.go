@@ -25,9 +25,11 @@ func (s *Server) makePostgres(durable bool) error {
 	if err != nil {
 		return err
 	}
-	s.line = []string{
-		filepath.Join(filepath.Dir(initdb), "postgres"), "-D", data, "-h", "127.0.0.1", "-p", s.port, "-k", "", "-N", "300",
-	}
+	return s.configurePostgres(filepath.Join(filepath.Dir(initdb), "postgres"), durable)
+}
+
+func (s *Server) configurePostgres(program string, durable bool) (err error) {
+	s.line = []string{program, "-D", filepath.Join(s.dir, "data"), "-h", "127.0.0.1", "-p", s.port, "-k", "", "-N", "300"}
 	if durable {
 		s.line = append(s.line, "--shared_buffers=1GB", "--max_wal_size=4GB")
 	} else {

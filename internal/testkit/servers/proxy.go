@@ -15,6 +15,8 @@ type Loss struct {
 	Commits bool
 	// Outage also cuts all other connections, and refuses new ones until Restore.
 	Outage bool
+	// Hangs breaks nothing. It calls Hang just before the commit, which reaches the server after Restore.
+	Hangs bool
 }
 
 // Proxy stands between a node and its database server, as a network that fails on demand.
@@ -28,6 +30,8 @@ type Proxy struct {
 	mu    sync.Mutex
 	down  bool
 	conns []net.Conn
+	// thaw is nil unless the proxy hangs.
+	thaw chan struct{}
 }
 
 // NewProxy runs until the test ends.
@@ -51,6 +55,7 @@ func NewProxy(t *testing.T, database string) *Proxy {
 	}()
 	t.Cleanup(func() {
 		socket.Close()
+		p.Restore()
 		p.Cut()
 	})
 	return p
@@ -72,10 +77,31 @@ func (p *Proxy) Cut() {
 	p.down, p.conns = true, nil
 }
 
+// Hang keeps connections open and takes new ones, but holds back all that is sent until Restore.
+func (p *Proxy) Hang() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.thaw == nil {
+		p.thaw = make(chan struct{})
+	}
+}
+
 func (p *Proxy) Restore() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.down = false
+	if p.thaw != nil {
+		close(p.thaw)
+	}
+	p.down, p.thaw = false, nil
+}
+
+func (p *Proxy) awaitThaw() {
+	p.mu.Lock()
+	thaw := p.thaw
+	p.mu.Unlock()
+	if thaw != nil {
+		<-thaw
+	}
 }
 
 func (p *Proxy) admit(client net.Conn) bool {
@@ -97,29 +123,34 @@ func (p *Proxy) relay(client net.Conn) {
 	var losing atomic.Pointer[Loss]
 	go func() {
 		defer server.Close()
-		pass(server, client, func(sent []byte) bool {
+		p.pass(server, client, func(sent []byte) bool {
 			// Both drivers send a commit by itself, as plain text.
 			if bytes.HasSuffix(sent, []byte("commit\x00")) || bytes.HasSuffix(sent, []byte("\x03COMMIT")) {
-				losing.Store(p.next.Swap(nil))
+				if loss := p.next.Swap(nil); loss != nil && loss.Hangs {
+					p.Hang()
+				} else {
+					losing.Store(loss)
+				}
 			}
 			loss := losing.Load()
 			return loss == nil || loss.Commits
 		})
 	}()
-	pass(client, server, func([]byte) bool { return losing.Load() == nil })
+	p.pass(client, server, func([]byte) bool { return losing.Load() == nil })
 	if loss := losing.Load(); loss != nil && loss.Outage {
 		p.Cut()
 	}
 }
 
 // pass copies until either side fails, or until a part is not allowed.
-func pass(to, from net.Conn, allowed func([]byte) bool) {
+func (p *Proxy) pass(to, from net.Conn, allowed func([]byte) bool) {
 	buffer := make([]byte, 32<<10)
 	for {
 		size, err := from.Read(buffer)
 		if err != nil || !allowed(buffer[:size]) {
 			return
 		}
+		p.awaitThaw()
 		if _, err := to.Write(buffer[:size]); err != nil {
 			return
 		}

@@ -53,7 +53,17 @@ type Server struct {
 
 // Start makes and starts an empty server. Unless it is durable, it skips its syncs to disk, which only a power loss
 // could tell.
-func Start(engine Engine, durable bool) (s *Server, err error) {
+func Start(engine Engine, durable bool) (*Server, error) {
+	return launch(engine, func(s *Server) error {
+		if engine == Postgres {
+			return s.makePostgres(durable)
+		}
+		return s.makeMariaDB(durable)
+	})
+}
+
+// launch starts a server, once set up has made its data and its command line.
+func launch(engine Engine, setUp func(*Server) error) (s *Server, err error) {
 	s = &Server{engine: engine}
 	if s.port, err = FreePort(); err != nil {
 		return nil, err
@@ -61,12 +71,7 @@ func Start(engine Engine, durable bool) (s *Server, err error) {
 	if s.dir, err = os.MkdirTemp("", "jaunt-"+string(engine)+"-"); err != nil {
 		return nil, err
 	}
-	if engine == Postgres {
-		err = s.makePostgres(durable)
-	} else {
-		err = s.makeMariaDB(durable)
-	}
-	if err == nil {
+	if err = setUp(s); err == nil {
 		err = s.Resume()
 	}
 	if err != nil {

@@ -60,6 +60,15 @@ func EachOwn(t *testing.T, test func(t *testing.T, server *Server, database stri
 	})
 }
 
+// Beside returns the URL of another empty database on the server that EachShared gave.
+func Beside(t *testing.T, database string) string {
+	t.Helper()
+	if strings.HasPrefix(database, string(Postgres)) {
+		return newDatabase(t, Postgres)
+	}
+	return newDatabase(t, MariaDB)
+}
+
 // each leaves out the engines that JAUNT_TEST_ENGINES does not list. A plain run leaves out MariaDB, the slowest.
 func each(t *testing.T, engines []Engine, test func(*testing.T, Engine)) {
 	t.Helper()
@@ -93,12 +102,17 @@ func newDatabase(t *testing.T, engine Engine) string {
 func start(t *testing.T, engine Engine) *Server {
 	t.Helper()
 	s, err := Start(engine, false)
+	checkStart(t, err)
+	return s
+}
+
+func checkStart(t *testing.T, err error) {
+	t.Helper()
 	if errors.Is(err, ErrMissing) {
 		testkit.Missing(t, err.Error())
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	return s
 }
 
 func (s *Server) databaseFor(t *testing.T) string {
