@@ -19,7 +19,7 @@ import (
 const filterShare = 16
 
 type RouteSource interface {
-	Routes(ctx context.Context, domainID int64, folded string) ([]link.Route, error)
+	RoutesAsHeard(ctx context.Context, domainID int64, folded string) ([]link.Route, error)
 	LinksBefore(ctx context.Context, id int64, limit int) ([]link.Link, error)
 	CountCodes(ctx context.Context) (int64, error)
 	EachCode(ctx context.Context, visit func(domainID int64, folded string)) error
@@ -95,7 +95,7 @@ func routeKey(domainID int64, text string) string {
 
 func (r *Routes) load(ctx context.Context, key string) (g group, found bool, err error) {
 	domainID, size := binary.Uvarint([]byte(key))
-	routes, err := r.source.Routes(ctx, int64(domainID), key[size:])
+	routes, err := r.source.RoutesAsHeard(ctx, int64(domainID), key[size:])
 	if err != nil || len(routes) == 0 {
 		return g, false, err
 	}

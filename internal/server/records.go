@@ -9,7 +9,7 @@ import (
 
 func (s *Server) openRecords(ctx context.Context) (err error) {
 	if s.store, err = store.Open(ctx, store.Options{
-		URL: s.settings.Database, Path: s.dir.Records(), Log: s.log,
+		URL: s.settings.Database, ReplicasURL: s.settings.DatabaseReplicas, Path: s.dir.Records(), Log: s.log,
 		CacheBytes: s.budget.pages, BulkCacheBytes: s.budget.bulkPages,
 	}); err != nil {
 		return err

@@ -1,14 +1,17 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
-	"net/url"
 	"time"
+
+	"github.com/jaunt/jaunt/internal/hostlist"
 )
 
 const (
@@ -19,36 +22,49 @@ const (
 )
 
 // connect also returns a name for the database that gives no password away.
-func connect(o *Options) (e *engine, name string, err error) {
+func connect(ctx context.Context, o *Options) (e *engine, name string, err error) {
 	if o.URL == "" {
 		e, err = openSQLite(o)
 		return e, o.Path, err
 	}
-	address, err := url.Parse(o.URL)
+	d, hosts, name, err := readAddress(o.URL, o.Log)
 	if err != nil {
-		return nil, "server", errors.New("its address is not a URL")
+		return nil, name, err
 	}
-	switch name = address.Scheme + "://" + address.Host + address.Path; address.Scheme {
-	case "postgres", "postgresql":
-		e, err = openPostgres(o.URL)
-	case "mysql", "mariadb":
-		e, err = openMySQL(address, o.Log)
-	default:
-		err = fmt.Errorf("there is no engine %q", address.Scheme)
+	p, err := findPrimary(ctx, d, hosts, o.Log)
+	if err != nil {
+		return nil, name, err
 	}
-	return e, name, err
+	// The writer and the feed's follower have a pool of their own, so that slow reads hold up neither.
+	return &engine{dialect: d, primary: p, writes: newPool(p, 4), reads: newPool(p, serverReaders)}, name, nil
 }
 
-// onServer gives the writer and the feed's follower a pool of their own, so that slow reads hold up neither.
-func onServer(d *dialect, connector driver.Connector) *engine {
-	pool := func(size int) *sql.DB {
-		db := sql.OpenDB(connector)
-		db.SetMaxOpenConns(size)
-		db.SetMaxIdleConns(size)
-		db.SetConnMaxIdleTime(maxIdleTime)
-		return db
+func readAddress(text string, log *slog.Logger) (d *dialect, hosts []*host, name string, err error) {
+	addresses, err := hostlist.Split(text)
+	if err != nil {
+		return nil, nil, "server", err
 	}
-	return &engine{dialect: d, writes: pool(4), reads: pool(serverReaders)}
+	switch scheme := addresses[0].Scheme; scheme {
+	case "postgres", "postgresql":
+		d = postgresDialect
+		hosts, err = postgresHosts(text)
+	case "mysql", "mariadb":
+		d, hosts = mysqlDialect, make([]*host, len(addresses))
+		for i := 0; i < len(hosts) && err == nil; i++ {
+			hosts[i], err = mysqlHost(addresses[i], log)
+		}
+	default:
+		err = fmt.Errorf("there is no engine %q", scheme)
+	}
+	return d, hosts, hostlist.Name(addresses), err
+}
+
+func newPool(connector driver.Connector, size int) *sql.DB {
+	db := sql.OpenDB(connector)
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	db.SetConnMaxIdleTime(maxIdleTime)
+	return db
 }
 
 func classifyNetwork(err error) trouble {

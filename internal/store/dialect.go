@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"strconv"
 	"strings"
 	"time"
@@ -41,6 +42,8 @@ type dialect struct {
 	inspect func(context.Context, *sql.Conn) (warning string, err error)
 	// lockMigrations keeps other processes from migrating until the connection closes.
 	lockMigrations func(context.Context, *sql.Conn) error
+	// role is nil for an engine that has no server.
+	role func(context.Context, driver.Conn) (role, error)
 
 	classify func(error) trouble
 }

@@ -5,14 +5,20 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math/rand/v2"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/pause"
 )
 
 // engine is an open database.
 type engine struct {
 	*dialect
 	writes, reads *sql.DB
+	// primary is nil unless the engine is shared.
+	primary *primary
+	galera  bool
 	// bulkSettings and usualSettings are statements for the start and the end of a bulk load, if the engine has any.
 	bulkSettings, usualSettings []string
 }
@@ -23,6 +29,12 @@ type querier interface {
 }
 
 func (e *engine) close() error {
+	if e.primary != nil {
+		// A connection that cannot say goodbye loses nothing.
+		_, _ = e.reads.Close(), e.writes.Close()
+		e.primary.stopWatching()
+		return nil
+	}
 	// In SQLite the last connection to close folds the log into the file, which only the writer may do.
 	return errors.Join(e.reads.Close(), e.writes.Close())
 }
@@ -86,7 +98,17 @@ func (e *engine) explain(err error) error {
 	case kind == contended:
 		return fault.Outage("store_busy", "other writes kept getting in the way, so nothing was stored", err)
 	case kind == unreachable, errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		return fault.Outage("store_unavailable", "the database does not answer", err)
+		return unavailable(err)
 	}
 	return fmt.Errorf("store: %w", err)
+}
+
+// untilUncontended tries a step again for as long as a group of writes would.
+func (e *engine) untilUncontended(ctx context.Context, step func() error) error {
+	for began := time.Now(); ; {
+		err := step()
+		if err == nil || e.classify(err) != contended || time.Since(began) > contendFor || !pause.For(ctx, rand.N(10*time.Millisecond)) {
+			return err
+		}
+	}
 }

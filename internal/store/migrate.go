@@ -25,9 +25,16 @@ func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 	} else if warning != "" {
 		log.Warn("the database server may lose acknowledged writes in a power loss", "cause", warning)
 	}
-	if err := e.lockMigrations(ctx, lock); err != nil {
+	unlock := func() {}
+	if e.galera = e.shared && e.primary.galera.Load(); e.galera {
+		unlock, err = e.joinGalera(ctx)
+	} else {
+		err = e.lockMigrations(ctx, lock)
+	}
+	if err != nil {
 		return fmt.Errorf("wait for another process's migration: %w", err)
 	}
+	defer unlock()
 
 	// A version's filling follows its statements, and brings stored rows up to it.
 	fillings := map[int]func(context.Context, *sql.Tx) error{4: e.indexStoredLinks}

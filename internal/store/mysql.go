@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -39,6 +40,7 @@ var mysqlDialect = &dialect{
 		return warning, err
 	},
 	lockMigrations: lockMySQL,
+	role:           mysqlRole,
 	classify:       classifyMySQL,
 }
 
@@ -69,13 +71,24 @@ func classifyMySQL(err error) trouble {
 		return contended
 	case 1021, 1114: // disk full, table full
 		return outOfSpace
-	case 1040, 1045, 1047, 1053, 1203, 1290, 1317, 1836, 1927, 4031: // connections, access, shutdown, read-only, killed, idle
+	case 1040, 1045, 1047, 1053, 1180, 1203, 1290, 1317, 1836, 1927, 4031: // connections, access, shutdown, commit, read-only, killed, idle
 		return unreachable
 	}
 	return unexpected
 }
 
-func openMySQL(address *url.URL, log *slog.Logger) (*engine, error) {
+func mysqlRole(ctx context.Context, conn driver.Conn) (role, error) {
+	settings, err := pairs[string, string](ctx, conn, "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('read_only', 'server_id', 'wsrep_on')")
+	r := role{writable: settings["read_only"] == "OFF", serverID: settings["server_id"], galera: settings["wsrep_on"] == "ON"}
+	if err != nil || !r.galera {
+		return r, err
+	}
+	status, err := pairs[string, string](ctx, conn, "SHOW GLOBAL STATUS WHERE Variable_name IN ('wsrep_ready', 'wsrep_local_state_comment')")
+	r.writable, r.synced = r.writable && status["wsrep_ready"] == "ON", status["wsrep_local_state_comment"] == "Synced"
+	return r, err
+}
+
+func mysqlHost(address *url.URL, log *slog.Logger) (*host, error) {
 	// The driver would send it as a variable to set, and the server would quote it in its refusal.
 	if address.Query().Has("password") {
 		return nil, errors.New("the password belongs before the host, as in mysql://user:password@host/db")
@@ -89,7 +102,7 @@ func openMySQL(address *url.URL, log *slog.Logger) (*engine, error) {
 	config.Net, config.Addr = "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "3306"))
 	// Parsing has set up TLS for the default host. The connector does so again for the real one.
 	config.TLS = nil
-	config.Timeout = cmp.Or(config.Timeout, connectTimeout)
+	config.Timeout, config.DialFunc = cmp.Or(config.Timeout, connectTimeout), severable(new(net.Dialer).DialContext)
 	// A commit takes no context, so only these end one that gets no answer.
 	config.ReadTimeout, config.WriteTimeout = cmp.Or(config.ReadTimeout, 4*statementTimeout), cmp.Or(config.WriteTimeout, statementTimeout)
 	// This saves two round trips for each statement.
@@ -103,5 +116,5 @@ func openMySQL(address *url.URL, log *slog.Logger) (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return onServer(mysqlDialect, connector), nil
+	return &host{name: config.Addr, connector: connector, connectTimeout: config.Timeout}, nil
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"strings"
@@ -44,6 +45,7 @@ var postgresDialect = &dialect{
 		_, err := conn.ExecContext(ctx, "SELECT pg_advisory_lock(hashtext('jaunt migrations'))")
 		return err
 	},
+	role:     postgresRole,
 	classify: classifyPostgres,
 }
 
@@ -74,7 +76,21 @@ func classifyPostgres(err error) trouble {
 	return unexpected
 }
 
-func openPostgres(address string) (*engine, error) {
+func postgresRole(ctx context.Context, conn driver.Conn) (r role, err error) {
+	settings, err := pairs[string, string](ctx, conn, "SELECT 'read_only', current_setting('transaction_read_only')")
+	if r.writable = settings["read_only"] == "off"; !r.writable {
+		return r, err
+	}
+	// The name of a log file starts with its timeline, which each promotion raises.
+	log, err := pairs[string, string](ctx, conn, "SELECT 'timeline', left(pg_walfile_name(pg_current_wal_lsn()), 8)")
+	if err != nil && classifyPostgres(err) == unexpected && ctx.Err() == nil {
+		return r, nil // Not every service that speaks the protocol has such a log.
+	}
+	r.timeline = log["timeline"]
+	return r, err
+}
+
+func postgresHosts(address string) (hosts []*host, err error) {
 	config, err := pgx.ParseConfig(address)
 	if err != nil {
 		// The error quotes the address, and hides only some of the ways to write a password.
@@ -86,7 +102,7 @@ func openPostgres(address string) (*engine, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	config.RuntimeParams["client_encoding"] = "UTF8"
+	config.RuntimeParams["client_encoding"], config.DialFunc = "UTF8", severable(config.DialFunc)
 	setUp := stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		_, err := conn.Exec(ctx, postgresSession)
 		return err
@@ -95,5 +111,17 @@ func openPostgres(address string) (*engine, error) {
 	verify := stdlib.OptionShouldPing(func(_ context.Context, p stdlib.ShouldPingParams) bool {
 		return p.IdleDuration > time.Second || stirred(p.Conn.PgConn().Conn())
 	})
-	return onServer(postgresDialect, stdlib.GetConnector(*config, setUp, verify)), nil
+	// The driver lists a host once for each way to try it, such as with and without TLS.
+	ways := append([]*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port, TLSConfig: config.TLSConfig}}, config.Fallbacks...)
+	for len(ways) > 0 {
+		first, count := ways[0], 1
+		for count < len(ways) && ways[count].Host == first.Host && ways[count].Port == first.Port {
+			count++
+		}
+		own := config.Copy()
+		own.Host, own.Port, own.TLSConfig, own.Fallbacks, ways = first.Host, first.Port, first.TLSConfig, ways[1:count], ways[count:]
+		_, name := pgconn.NetworkAddress(first.Host, first.Port)
+		hosts = append(hosts, &host{name: name, connector: stdlib.GetConnector(*own, setUp, verify), connectTimeout: config.ConnectTimeout})
+	}
+	return hosts, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"slices"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/link"
@@ -33,8 +34,21 @@ func (b behaviourOnly) Scan(stored any) error {
 }
 
 // Routes returns the routes of all codes that fold alike. Each of its two reads stays within one shard.
-func (s *Store) Routes(ctx context.Context, domainID int64, folded string) (routes []link.Route, err error) {
-	claims, err := selectRows(ctx, s.engine, claimRows, "WHERE domain_id = ? AND folded_code = ?", domainID, folded)
+func (s *Store) Routes(ctx context.Context, domainID int64, folded string) ([]link.Route, error) {
+	return s.routes(ctx, domainID, folded)
+}
+
+// RoutesAsHeard is Routes for a cache. It shows every change that the subscribers have heard of, but perhaps no later one.
+func (s *Store) RoutesAsHeard(ctx context.Context, domainID int64, folded string) (routes []link.Route, err error) {
+	err = s.readSince(ctx, s.replicas.lastChange(domainID, folded), replicaTimeout, func(ctx context.Context, e *engine) error {
+		routes, err = e.routes(ctx, domainID, folded)
+		return err
+	})
+	return routes, err
+}
+
+func (e *engine) routes(ctx context.Context, domainID int64, folded string) (routes []link.Route, err error) {
+	claims, err := selectRows(ctx, e, claimRows, "WHERE domain_id = ? AND folded_code = ?", domainID, folded)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +57,7 @@ func (s *Store) Routes(ctx context.Context, domainID int64, folded string) (rout
 		ids[i] = claim.LinkID
 	}
 	links := make(map[int64]*link.Link, len(ids))
-	if err := readRows(ctx, s.engine, routeRows, keysOf(ids), func(l *link.Link) { links[l.ID] = l }); err != nil {
+	if err := readRows(ctx, e, routeRows, keysOf(ids), func(l *link.Link) { links[l.ID] = l }); err != nil {
 		return nil, err
 	}
 	for _, claim := range claims {
@@ -60,12 +74,15 @@ func (s *Store) LinksBefore(ctx context.Context, id int64, limit int) ([]link.Li
 }
 
 func (s *Store) CountCodes(ctx context.Context) (count int64, err error) {
-	err = s.eachSlow(ctx, s.reads, "SELECT COUNT(*) FROM codes", nil, func(rows *sql.Rows) error { return rows.Scan(&count) })
-	return count, s.explain(err)
+	err = s.readSince(ctx, s.replicas.now(), time.Hour, func(ctx context.Context, e *engine) error {
+		return e.explain(e.eachSlow(ctx, e.reads, "SELECT COUNT(*) FROM codes", nil, func(rows *sql.Rows) error { return rows.Scan(&count) }))
+	})
+	return count, err
 }
 
-// EachCode visits at least every folded code that was claimed before the call.
+// EachCode visits at least every folded code that the subscribers had heard of before the call.
 func (s *Store) EachCode(ctx context.Context, visit func(domainID int64, folded string)) error {
+	began := s.replicas.now()
 	domains, err := s.Domains(ctx)
 	domains = slices.DeleteFunc(domains, func(d domain.Record) bool { return d.ID == domain.DefaultID })
 	for _, d := range append(domains, domain.Record{ID: domain.DefaultID}) {
@@ -73,16 +90,18 @@ func (s *Store) EachCode(ctx context.Context, visit func(domainID int64, folded 
 			if err = ctx.Err(); err != nil {
 				break
 			}
-			count = 0
-			err = s.read(ctx, "SELECT folded_code FROM codes WHERE domain_id = ? AND folded_code > ? ORDER BY folded_code LIMIT ?",
-				[]any{d.ID, folded, rowsPerRead}, func(rows *sql.Rows) error {
-					count++
-					if err := rows.Scan(&folded); err != nil {
-						return err
-					}
-					visit(d.ID, folded)
-					return nil
-				})
+			err = s.readSince(ctx, began, statementTimeout, func(ctx context.Context, e *engine) error {
+				count = 0
+				return e.read(ctx, "SELECT folded_code FROM codes WHERE domain_id = ? AND folded_code > ? ORDER BY folded_code LIMIT ?",
+					[]any{d.ID, folded, rowsPerRead}, func(rows *sql.Rows) error {
+						count++
+						if err := rows.Scan(&folded); err != nil {
+							return err
+						}
+						visit(d.ID, folded)
+						return nil
+					})
+			})
 		}
 	}
 	return err

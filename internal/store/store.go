@@ -16,6 +16,8 @@ import (
 type Options struct {
 	// URL is that of a PostgreSQL or MySQL database. Without it, Path is the SQLite file.
 	URL, Path string
+	// ReplicasURL is like URL, with the hosts of read replicas.
+	ReplicasURL string
 	// CacheBytes bounds the pages that SQLite keeps for writing, and BulkCacheBytes those during a bulk load.
 	CacheBytes, BulkCacheBytes int64
 	Log                        *slog.Logger
@@ -29,6 +31,7 @@ type Store struct {
 	writer *writer
 	// follower is nil unless the engine is shared.
 	follower *follower
+	replicas *replicas
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -37,11 +40,15 @@ type Store struct {
 // Open creates or migrates the database. It refuses one from a newer release without changing it.
 func Open(ctx context.Context, o Options) (*Store, error) {
 	o.Log = cmp.Or(o.Log, slog.Default())
-	e, name, err := connect(&o)
+	copies, err := newReplicas(&o)
+	if err != nil {
+		return nil, err
+	}
+	e, name, err := connect(ctx, &o)
 	if err != nil {
 		return nil, fmt.Errorf("open the database %s: %w", name, err)
 	}
-	s := &Store{engine: e, log: o.Log}
+	s := &Store{engine: e, log: o.Log, replicas: copies}
 	if err = e.migrate(ctx, s.log); err == nil {
 		s.feed, err = openFeed(ctx, e, s.log)
 	}
@@ -53,6 +60,7 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	}
 	s.writer = startWriter(e, s.feed, s.log)
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.watchReplicas(ctx)
 	if s.follower != nil {
 		s.workers.Go(func() { s.follower.run(ctx) })
 	}

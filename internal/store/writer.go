@@ -153,6 +153,9 @@ func (w *writer) persist(group []*write) error {
 }
 
 func (w *writer) attempt(group []*write, retrying bool) error {
+	if w.engine.shared {
+		defer w.refuseOthersIfStuck()()
+	}
 	if _, err := w.feed.resolveDoubt(); err != nil {
 		return err
 	}
@@ -161,7 +164,9 @@ func (w *writer) attempt(group []*write, retrying bool) error {
 		return err
 	}
 	defer end()
-	tx.retrying = retrying
+	if tx.retrying = retrying; w.engine.galera {
+		tx.err = tx.run(statement{query: takeGaleraTurn})
+	}
 	for _, job := range group {
 		if id, found := receipt.ID(job.ctx); found {
 			receiptRows.in(tx).want(key1(id))

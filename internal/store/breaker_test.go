@@ -1,0 +1,61 @@
+package store_test
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/store/storetest"
+	"github.com/jaunt/jaunt/internal/testkit"
+	"github.com/jaunt/jaunt/internal/testkit/servers"
+)
+
+func TestTheBreakerOpensForAHangButNotForSlowQueries(t *testing.T) {
+	t.Parallel()
+	servers.EachShared(t, func(t *testing.T, url string) {
+		t.Parallel()
+		network := servers.NewProxy(t, url)
+		hung, slow := storetest.At(t, network.URL).Open(t), storetest.At(t, url).Open(t)
+		var callers sync.WaitGroup
+		defer callers.Wait()
+
+		// These take every reader's connection for longer than a hang takes to be noticed.
+		sleep := "SELECT SLEEP(6)"
+		if strings.HasPrefix(url, "postgres") {
+			sleep = "SELECT 0 FROM pg_sleep(6)"
+		}
+		for range 16 {
+			callers.Go(func() {
+				if _, err := slow.Numbers(sleep); err != nil {
+					t.Errorf("a slow query gave %v", err)
+				}
+			})
+		}
+		callers.Go(func() {
+			for range 50 {
+				impatient, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+				_ = slow.Ping(impatient)
+				cancel()
+			}
+			if err := slow.Write(t.Context(), adding(sample(1))); err != nil {
+				t.Errorf("a write after impatient callers gave %v", err)
+			}
+		})
+
+		network.Hang()
+		wantRefusal := func(err error) {
+			if !fault.Is(err, fault.Unavailable) || !strings.Contains(err.Error(), "does not answer in time") {
+				t.Errorf("got %v, want the breaker's refusal", err)
+			}
+		}
+		// The write was waiting when the breaker opened, and the read comes after that.
+		wantRefusal(hung.Write(t.Context(), adding(sample(2))))
+		wantRefusal(hung.Ping(t.Context()))
+		network.Restore()
+		testkit.Until(t, "the breaker closes", func() bool { return hung.Ping(t.Context()) == nil })
+		check(t, hung.Write(t.Context(), adding(sample(2))))
+	})
+}
