@@ -1,0 +1,91 @@
+package test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/config"
+	"github.com/jaunt/jaunt/internal/testkit/apitest"
+	"github.com/jaunt/jaunt/internal/testkit/servers"
+)
+
+func TestAReplicaThatLagsOrDiesCostsOnlySpeed(t *testing.T) {
+	eachPrimaryAndReplica(t, func(t *testing.T, _, replica *servers.Server, urls []string) {
+		const unvisited, old = 600, "https://example.com/old"
+		network := servers.NewProxy(t, urls[1])
+		withReplica := func(s *config.Settings) { s.DatabaseReplicas = network.URL }
+		p := pair{a: apitest.Start(t, urls[0], withReplica), b: apitest.Start(t, urls[0], withReplica)}
+		head := func(node int, code string) apitest.Answer {
+			return p.node(node).Send(t, http.MethodHead, "/"+code, nil)
+		}
+		for _, code := range []string{"edited", "deleted", "Similar"} {
+			p.a.Create(t, `{"url": %s, "code": %s}`, old, code)
+		}
+		bulk := `{"links": [{"url": "` + old + `", "code": "spare-0"}`
+		for i := 1; i < unvisited; i++ {
+			bulk += fmt.Sprintf(`, {"url": %q, "code": "spare-%d"}`, old, i)
+		}
+		p.a.Call(t, "POST /bulk/links", bulk+"]}").Has(t, http.StatusOK)
+		head(1, "unknown").Has(t, http.StatusNotFound)
+		copied := connectTo(t, urls[1])
+		eventually(t, "the replica's copy", func() (bool, error) {
+			var count int
+			return copied.QueryRow("SELECT COUNT(*) FROM links").Scan(&count) == nil && count == unvisited+3, nil
+		})
+
+		// An edit behind the nodes' backs, which only the primary shows, tells who has answered.
+		const marked = "https://example.com/primary"
+		check(t, replica.PauseReplay())
+		_, err := connectTo(t, urls[0]).Exec("UPDATE links SET url = '" + marked + "' WHERE code LIKE 'spare-%'")
+		check(t, err)
+		next := 0
+		spare := func(node int) apitest.Answer {
+			if next++; next >= unvisited {
+				t.Fatal("the replica answered no miss")
+			}
+			return head(node, fmt.Sprint("spare-", next))
+		}
+		awaitUse := func() {
+			for node := range 2 {
+				for spare(node).Header.Get("Location") != old {
+					time.Sleep(100 * time.Millisecond)
+				}
+			}
+		}
+		awaitUse()
+
+		for node := range 2 {
+			code := fmt.Sprint("new-", node)
+			head(node+1, code).Has(t, http.StatusNotFound)
+			made := p.node(node).Create(t, `{"url": "https://example.com/new", "code": %s}`, code)
+			head(node+1, code).LeadsTo(t, made.URL)
+			head(node, code).LeadsTo(t, made.URL)
+		}
+		made := p.a.Create(t, `{"url": "https://example.com/exact", "code": "similar"}`)
+		head(1, "similar").LeadsTo(t, made.URL)
+
+		p.a.Call(t, "PATCH /links/edited", `{"url": "https://example.com/edited"}`).Has(t, http.StatusOK)
+		p.a.Call(t, "DELETE /links/deleted", "").Has(t, http.StatusNoContent)
+		for node := range 2 {
+			// Asking for an unknown code has the node hear of all changes.
+			head(node, "unknown").Has(t, http.StatusNotFound)
+			head(node, "edited").LeadsTo(t, "https://example.com/edited")
+			head(node, "deleted").Has(t, http.StatusGone)
+		}
+		// Links that have not changed still come from the replica.
+		awaitUse()
+
+		for _, fail := range []func(){network.Hang, network.Cut} {
+			fail()
+			spare(0).LeadsTo(t, marked)
+			spare(1).LeadsTo(t, marked)
+			network.Restore()
+			awaitUse()
+		}
+
+		network.Cut()
+		apitest.Start(t, urls[0], withReplica).Visit(t, "/spare-0").LeadsTo(t, marked)
+	})
+}
