@@ -105,7 +105,7 @@ func pairs[K comparable, V any](ctx context.Context, conn driver.Conn, query str
 	defer rows.Close()
 	found, row := map[K]V{}, make([]driver.Value, 2)
 	for {
-		if err := rows.Next(row); err == io.EOF {
+		if err := rows.Next(row); errors.Is(err, io.EOF) {
 			return found, nil
 		} else if err != nil {
 			return nil, err

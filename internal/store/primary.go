@@ -71,7 +71,7 @@ func findPrimary(ctx context.Context, d *dialect, hosts []*host, log *slog.Logge
 		p.watchers.Go(func() { p.watch(watching, c) })
 	}
 	for began := time.Now(); ; {
-		done, err := p.start(time.Since(began) > probeWithin)
+		done, err := p.start(time.Since(began) > connectTimeout)
 		if !done && pause.For(ctx, 10*time.Millisecond) {
 			continue
 		}
