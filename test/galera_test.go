@@ -24,6 +24,7 @@ func TestGalera(t *testing.T) {
 	members := servers.Replicate(t, servers.Galera)
 	g := &galera{urls: newReplicatedDatabase(t, members)}
 	g.openAtOnce(t)
+	t.Run("a row that was only read stays as it was", g.readRowsHold)
 	t.Run("a commit that arrives late counts once", g.lateCommit)
 
 	// Each node prefers another member, which is the hardest case.
@@ -44,7 +45,6 @@ func TestGalera(t *testing.T) {
 	t.Run("new links work at once", p.newLinks)
 	t.Run("a click limit is exact", p.clickLimit)
 	t.Run("quotas are exact", p.quotas)
-	t.Run("a row that was only read stays as it was", g.readRowsHold)
 	t.Run("a member that is behind denies no link", func(t *testing.T) {
 		frozen, err := connectTo(t, g.urls[2]).Conn(t.Context())
 		check(t, err)
@@ -82,30 +82,37 @@ func (g *galera) openAtOnce(t *testing.T) {
 	}
 }
 
-// readRowsHold has two writes each read the row that the other changes. Galera by itself would commit both as they are.
+// readRowsHold has two writes each read the row that the other adds. Galera by itself would commit both as they are.
 func (g *galera) readRowsHold(t *testing.T) {
-	check(t, raise(t.Context(), g.stores[0], "left", func() {}))
-	check(t, raise(t.Context(), g.stores[0], "right", func() {}))
-	surpass := func(s *store.Store, own, other string, meanwhile func()) error {
+	surpass := func(s *store.Store, own, other string) error {
 		return s.WriteSequences(t.Context(), func(tx sequence.Tx) error {
 			seen, _ := tx.Sequence(other)
-			meanwhile()
 			tx.PutSequence(sequence.Sequence{Name: own, Next: seen.Next + 1})
 			return nil
 		})
 	}
-	var inner error
-	outer := surpass(g.stores[0], "left", "right", sync.OnceFunc(func() { inner = surpass(g.stores[1], "right", "left", func() {}) }))
-	check(t, errors.Join(inner, outer))
-	wantCounter(t, g.stores[2], "right", 2)
-	wantCounter(t, g.stores[2], "left", 3)
+	network, s := g.withNextCommitHeld(t)
+	held := make(chan error, 1)
+	go func() { held <- surpass(s, "left", "right") }()
+	eventually(t, "the commit", func() (bool, error) { return !network.Armed(), nil })
+	check(t, surpass(g.stores[2], "right", "left"))
+	network.Restore()
+	check(t, <-held)
+	wantCounter(t, g.stores[2], "right", 1)
+	wantCounter(t, g.stores[2], "left", 2)
+}
+
+// withNextCommitHeld returns a store that uses the first member for as long as that answers, and then the second.
+func (g *galera) withNextCommitHeld(t *testing.T) (*servers.Proxy, *store.Store) {
+	network := servers.NewProxy(t, g.urls[0])
+	s := storetest.At(t, servers.JoinHosts(network.URL, g.urls[1])).Open(t)
+	network.LoseNextCommit(servers.Loss{Hangs: true})
+	return network, s
 }
 
 // lateCommit lets a commit reach one member after its sender has asked another about it.
 func (g *galera) lateCommit(t *testing.T) {
-	network := servers.NewProxy(t, g.urls[0])
-	s := storetest.At(t, servers.JoinHosts(network.URL, g.urls[1])).Open(t)
-	network.LoseNextCommit(servers.Loss{Hangs: true})
+	network, s := g.withNextCommitHeld(t)
 	tries := 0
 	check(t, raise(t.Context(), s, "late", func() {
 		if tries++; tries == 2 {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
+	"github.com/jaunt/jaunt/internal/testkit/process"
 	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
@@ -20,6 +21,11 @@ func TestAReplicaThatLagsOrDiesCostsOnlySpeed(t *testing.T) {
 		head := func(node int, code string) apitest.Answer {
 			return p.node(node).Send(t, http.MethodHead, "/"+code, nil)
 		}
+		// A preload that came later would cache the links.
+		for node := range 2 {
+			_, err := process.NewClient(p.node(node).URL, p.node(node).Key).WaitWarm(t.Context())
+			check(t, err)
+		}
 		for _, code := range []string{"edited", "deleted", "Similar"} {
 			p.a.Create(t, `{"url": %s, "code": %s}`, old, code)
 		}
@@ -29,17 +35,15 @@ func TestAReplicaThatLagsOrDiesCostsOnlySpeed(t *testing.T) {
 		}
 		p.a.Call(t, "POST /bulk/links", bulk+"]}").Has(t, http.StatusOK)
 		head(1, "unknown").Has(t, http.StatusNotFound)
-		copied := connectTo(t, urls[1])
-		eventually(t, "the replica's copy", func() (bool, error) {
-			var count int
-			return copied.QueryRow("SELECT COUNT(*) FROM links").Scan(&count) == nil && count == unvisited+3, nil
-		})
 
 		// An edit behind the nodes' backs, which only the primary shows, tells who has answered.
 		const marked = "https://example.com/primary"
-		check(t, replica.PauseReplay())
-		_, err := connectTo(t, urls[0]).Exec("UPDATE links SET url = '" + marked + "' WHERE code LIKE 'spare-%'")
-		check(t, err)
+		primary := connectTo(t, urls[0])
+		pauseAndMark := func(codes string) {
+			check(t, replica.PauseReplay())
+			_, err := primary.Exec("UPDATE links SET url = '" + marked + "' WHERE code LIKE '" + codes + "'")
+			check(t, err)
+		}
 		next := 0
 		spare := func(node int) apitest.Answer {
 			if next++; next >= unvisited {
@@ -47,6 +51,15 @@ func TestAReplicaThatLagsOrDiesCostsOnlySpeed(t *testing.T) {
 			}
 			return head(node, fmt.Sprint("spare-", next))
 		}
+		for node := range 2 {
+			for used := false; !used; {
+				time.Sleep(200 * time.Millisecond)
+				pauseAndMark(fmt.Sprint("spare-", next+1))
+				used = spare(node).Header.Get("Location") == old
+				check(t, replica.ResumeReplay())
+			}
+		}
+		pauseAndMark("spare-%")
 		awaitUse := func() {
 			for node := range 2 {
 				for spare(node).Header.Get("Location") != old {
@@ -54,7 +67,6 @@ func TestAReplicaThatLagsOrDiesCostsOnlySpeed(t *testing.T) {
 				}
 			}
 		}
-		awaitUse()
 
 		for node := range 2 {
 			code := fmt.Sprint("new-", node)
