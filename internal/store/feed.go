@@ -166,20 +166,11 @@ func (f *feed) resolveDoubt() (happened bool, err error) {
 
 // verify finds out from the lane's count of commits whether the doubtful one happened.
 func (f *feed) verify(c *commit) (happened bool, err error) {
-	tx, end, err := f.engine.begin()
+	commits, err := f.engine.settledCommits(f.lane)
 	if err != nil {
 		return false, err
 	}
-	defer end()
-	if f.engine.shared {
-		// Touching the row waits for the commit, should it still be running, even if it is the row's first.
-		laneRows.insert(tx, []*lane{&f.lane}, laneRows.overwriting(f.engine.dialect, []string{"written_at"}))
-	}
-	stored, _ := laneRows.in(tx).get(key1(f.laneID))
-	if tx.err != nil {
-		return false, tx.err
-	}
-	if happened = stored.commits == c.lane.commits; happened {
+	if happened = commits == c.lane.commits; happened {
 		f.committed(c)
 	}
 	f.doubt.Store(nil)
