@@ -57,7 +57,10 @@ func (s *Server) startAnalytics(ctx context.Context) error {
 		options.Shared = engine
 	}
 	s.services.Stats = stats.New(options)
-	s.runUntilStop(ctx, func(ctx context.Context) { s.services.Stats.Keep(ctx, s.log) })
+	// The node that takes an erasure sees it through, and a worker takes up what a dead one has left.
+	if s.settings.Roles.API || s.settings.Roles.Worker {
+		s.runUntilStop(ctx, func(ctx context.Context) { s.services.Stats.Keep(ctx, s.log) })
+	}
 	return nil
 }
 

@@ -63,12 +63,12 @@ func (s *Server) boundLookUps(source cache.RouteSource) cache.RouteSource {
 	return boundedRoutes{source, shed.NewGate(shed.Options{Most: s.capacity.reads})}
 }
 
-func (b boundedRoutes) Routes(ctx context.Context, domainID int64, folded string) ([]link.Route, error) {
+func (b boundedRoutes) RoutesAsHeard(ctx context.Context, domainID int64, folded string) ([]link.Route, error) {
 	if err := b.gate.Enter(ctx); err != nil {
 		return nil, err
 	}
 	defer b.gate.Leave()
-	return b.RouteSource.Routes(ctx, domainID, folded)
+	return b.RouteSource.RoutesAsHeard(ctx, domainID, folded)
 }
 
 // boundCatchUps has a gate of its own, so that a flood of unknown codes keeps no real link from being read.

@@ -73,6 +73,7 @@ func (s *Server) status() api.Status {
 	clicks := s.clicks.Status()
 	status := api.Status{
 		Version: version.String(), Cache: api.CacheStatus(s.routes.Stats()), Spaces: api.SpaceCacheStatus(s.spaces.Stats()),
+		NATS: s.natsStatus(),
 		Clicks: api.ClickStatus{
 			Recorded: clicks.Recorded, Stored: clicks.Stored, Dropped: clicks.Dropped, BacklogBytes: clicks.BacklogBytes,
 		},

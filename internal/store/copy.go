@@ -49,7 +49,7 @@ func FinishCopy(ctx context.Context, to Options, installation string) error {
 }
 
 func withEngine(ctx context.Context, o Options, work func(*engine) error) error {
-	e, name, err := connect(&o)
+	e, name, err := connect(ctx, &o)
 	if err != nil {
 		return fmt.Errorf("open the database %s: %w", name, err)
 	}

@@ -6,7 +6,7 @@ func fourthTables(d *dialect) (statements []string) {
 	for _, t := range slices.Concat(
 		listTables(), signInTables(), reviewTables(), erasureTables(), profileTables(), shareTables(),
 		yourlsTables(),
-		importTables(), floorTables(), leaseTables(),
+		importTables(), floorTables(), busTables(), leaseTables(),
 	) {
 		statements = append(statements, t.create(d)...)
 	}
