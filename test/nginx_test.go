@@ -31,8 +31,8 @@ func freeAddress(t *testing.T) string {
 	return "127.0.0.1:" + port
 }
 
-// startExampleProxy runs nginx with the example in docs/cluster.md, before two nodes of each role. It returns its URL.
-func startExampleProxy(t *testing.T, redirect, api [2]string) string {
+// startExampleProxy runs nginx with the example in docs/cluster.md, before the nodes of each role. It returns its URL.
+func startExampleProxy(t *testing.T, redirect, api []string) string {
 	t.Helper()
 	program, err := exec.LookPath("nginx")
 	if err != nil {
@@ -43,11 +43,13 @@ func startExampleProxy(t *testing.T, redirect, api [2]string) string {
 	page, err := os.ReadFile(filepath.Join(testkit.Root(t), "docs", "cluster.md"))
 	check(t, err)
 	example, address := string(regexp.MustCompile("(?s)```nginx\n(.*?)```").FindSubmatch(page)[1]), freeAddress(t)
-	for written, local := range map[string]string{
-		"10.0.0.11:8080": redirect[0], "10.0.0.12:8080": redirect[1], "10.0.0.21:8080": api[0], "10.0.0.22:8080": api[1],
-		"listen 80;": "listen " + address + ";",
-	} {
-		example = strings.Replace(example, written, strings.TrimPrefix(local, "http://"), 1)
+	example = strings.Replace(example, "listen 80;", "listen "+address+";", 1)
+	for subnet, nodes := range map[string][]string{`10\.0\.0\.1`: redirect, `10\.0\.0\.2`: api} {
+		var lines string
+		for _, node := range nodes {
+			lines += "server " + strings.TrimPrefix(node, "http://") + "$1\n"
+		}
+		example = regexp.MustCompile(`(?:server `+subnet+`\d:8080(.*)\s*)+`).ReplaceAllString(example, lines)
 	}
 	for _, place := range regexp.MustCompile(`(?m)^\s*(?:server|listen) ([^{\s]+)`).FindAllStringSubmatch(example, -1) {
 		if !strings.HasPrefix(place[1], "127.0.0.1:") {

@@ -47,7 +47,7 @@ func TestEachRoleAnswersItsOwnRequests(t *testing.T) {
 		redirect, api := startRole(t, network.URL, config.Roles{Redirect: true}), startRole(t, network.URL, config.Roles{API: true})
 		worker := startRole(t, network.URL, config.Roles{Worker: true})
 		front := api.As(api.Key)
-		front.Server = &servertest.Server{URL: startExampleProxy(t, [2]string{redirect.URL, redirect.URL}, [2]string{api.URL, api.URL})}
+		front.Server = &servertest.Server{URL: startExampleProxy(t, []string{redirect.URL}, []string{api.URL})}
 
 		const site = "https://example.com/"
 		for _, code := range []string{"sale", "api/docs", "API/v1", "rest/healthy", "-x"} {

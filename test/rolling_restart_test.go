@@ -21,7 +21,7 @@ func TestARollingRestartBehindNginxFailsNoRequest(t *testing.T) {
 	}
 	onPostgres(t, func(t *testing.T, database string) {
 		const key = "the-key-of-the-rolling-restart"
-		addresses := [2]string{freeAddress(t), freeAddress(t)}
+		addresses := []string{freeAddress(t), freeAddress(t)}
 		var nodes [2]*process.Server
 		for i, address := range addresses {
 			nodes[i] = start(t, process.Options{Key: key, Args: []string{

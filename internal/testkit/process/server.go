@@ -18,7 +18,7 @@ import (
 const patience = 2 * time.Minute
 
 // The server picks its own port and says which, so no other program can take it in between.
-var announcedAddress = regexp.MustCompile(`(127\.0\.0\.1:[1-9]\d*)\D`)
+var announcedAddress = regexp.MustCompile(`\blisten\W+(127\.0\.0\.1:[1-9]\d*)\D`)
 
 // That of the TCP protocol comes later on the same line.
 var announcedRPCAddress = regexp.MustCompile(`rpc_listen\W+(127\.0\.0\.1:\d+)\D`)
