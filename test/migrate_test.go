@@ -58,10 +58,12 @@ func TestAReleasedFolderMovesToAClustersEngines(t *testing.T) {
 		if rows["links"] == 0 || rows["clicks"] == 0 {
 			t.Fatalf("copied %v: %s", rows, failure)
 		}
+		refusesToServe(t, "was used with --warehouse", process.Options{Data: data, OwnKey: true, Args: []string{"--database", database}})
 		s := serveReleased(t, folder, asReleased, func(s *config.Settings) { s.Database, s.Warehouse = database, warehouse })
 		usePlainLinks(t, s)
 		useSmartLinks(t, s)
 		s.Stop()
+		refusesToServe(t, "used with another database", process.Options{Data: data, OwnKey: true})
 		if rows, failure := migrate(t, "--data", data, "--database", database, "--warehouse", warehouse); len(rows) > 0 || failure != "" {
 			t.Errorf("a second run copied %v: %s", rows, failure)
 		}
@@ -91,9 +93,7 @@ func TestAnInterruptedMigrationGoesOn(t *testing.T) {
 
 		// Each try gets one commit further, until some of the codes are there.
 		network := servers.NewProxy(t, database)
-		empty := start(t, process.Options{})
-		check(t, empty.Stop())
-		refusesToMigrate(t, "not the one that this data folder was used with", "--data", withoutRecords(t, empty.Data), "--database", database)
+		refusesToMigrate(t, "not the one that this data folder was used with", "--data", withoutRecords(t, usedFolder(t)), "--database", database)
 		for failure := ""; !strings.Contains(failure, "the table codes"); {
 			network.LoseNextCommit(servers.Loss{Commits: true})
 			if _, failure = migrate(t, "--data", old.Data, "--database", network.URL); !strings.Contains(failure, "copy the table") {
@@ -118,10 +118,30 @@ func TestAnInterruptedMigrationGoesOn(t *testing.T) {
 		}
 		wantClicks(t, node, links[0].Code, 3)
 
-		other := start(t, process.Options{})
-		check(t, other.Stop())
-		refusesToMigrate(t, "holds an installation already", "--data", other.Data, "--database", database)
+		refusesToMigrate(t, "holds an installation already", "--data", usedFolder(t), "--database", database)
 	})
+}
+
+func TestACopyThatWasGivenUpIsNeverFinished(t *testing.T) {
+	onPostgres(t, func(t *testing.T, database string) {
+		old, network := start(t, process.Options{}), servers.NewProxy(t, servers.PostgresDatabase(t))
+		check(t, old.Stop())
+		refusesToMigrate(t, "not the one", "--data", withoutRecords(t, usedFolder(t)), "--database", network.URL)
+		network.LoseNextCommit(servers.Loss{Commits: true})
+		refusesToMigrate(t, "copy the table", "--data", old.Data, "--database", network.URL)
+		if _, failure := migrate(t, "--data", old.Data, "--database", database); failure != "" {
+			t.Fatal(failure)
+		}
+		refusesToMigrate(t, "given up", "--data", old.Data, "--database", network.URL)
+	})
+}
+
+// usedFolder returns the data folder of a server that has stopped.
+func usedFolder(t *testing.T) string {
+	t.Helper()
+	server := start(t, process.Options{})
+	check(t, server.Stop())
+	return server.Data
 }
 
 func withoutRecords(t *testing.T, data string) string {

@@ -22,6 +22,9 @@ const (
 	maxBatchBytes       = 16 << 20
 )
 
+// ErrWaiting says that a stop could not store every click, but has lost none.
+var ErrWaiting = errors.New("some clicks wait in the journal for the next start")
+
 type Options struct {
 	// Dir is the journal's folder.
 	Dir string
@@ -195,8 +198,8 @@ func (p *Pipeline) Close(ctx context.Context) error {
 	if publishing.Wait(); p.outlet != nil && err == nil {
 		err = p.release()
 	}
-	if err != nil {
-		return errors.Join(syncErr, fmt.Errorf("some clicks wait in the journal for the next start: %w", err))
+	if err != nil && syncErr == nil {
+		return fmt.Errorf("%w: %w", ErrWaiting, err)
 	}
-	return syncErr
+	return errors.Join(syncErr, err)
 }

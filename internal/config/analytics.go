@@ -44,7 +44,7 @@ func parseWarehouse(text string) (string, error) {
 	const form = "write clickhouse://user:password@host:port/db"
 	address, err := url.Parse(text)
 	switch {
-	case err != nil || strings.Contains(text, "#") || strings.Contains(address.Path+address.RawQuery, "@") && address.User == nil:
+	case err != nil || strings.Contains(text, "#") || strings.Contains(address.Path+address.RawQuery, "@"):
 		return "", errors.New("this is not a URL: " + form + ", with any of /?#%@ in the password percent-encoded")
 	case address.Scheme != "clickhouse":
 		return "", errors.New("the engine is unknown: " + form)

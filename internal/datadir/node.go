@@ -1,10 +1,23 @@
 package datadir
 
-import "path/filepath"
+import (
+	"crypto/rand"
+	"path/filepath"
+)
 
 func (d *Dir) NodePath() string { return filepath.Join(d.path, "node") }
 
 // Node names a folder whose clicks go to a warehouse on a server. It is empty for any other.
 func (d *Dir) Node() (string, error) { return readLine(d.NodePath()) }
 
-func (d *Dir) SaveNode(name string) error { return writeLine(d.NodePath(), name) }
+// MakeNode names the folder, unless it has a name.
+func (d *Dir) MakeNode() (string, error) { return nameIn(d.NodePath()) }
+
+func nameIn(path string) (string, error) {
+	name, err := readLine(path)
+	if err != nil || name != "" {
+		return name, err
+	}
+	name = rand.Text()
+	return name, writeLine(path, name)
+}

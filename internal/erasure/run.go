@@ -9,6 +9,7 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/page"
+	"github.com/jaunt/jaunt/internal/pause"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
 
@@ -50,7 +51,7 @@ func (s *Service) round(ctx context.Context) (time.Duration, error) {
 		wait, orders = orders[later].DueAt.Sub(now), orders[:later]
 	}
 	// A failure holds up nothing else, but keeps the orders that it concerns from ending.
-	clicksErr := s.eraseClicks(ctx)
+	clicksLeft, clicksErr := s.eraseClicks(ctx)
 	failures, ending := clicksErr, Subjects{}
 	for _, o := range orders {
 		wait = 0
@@ -71,24 +72,35 @@ func (s *Service) round(ctx context.Context) (time.Duration, error) {
 		return retryAfter, errors.Join(failures, err)
 	}
 	for subject := range ending {
-		if subject.Kind == OfAccount || clicksErr == nil {
+		if subject.Kind == OfAccount || clicksErr == nil && !clicksLeft {
 			failures = errors.Join(failures, s.countPass(ctx, subject, 2, time.Time{}))
+		} else {
+			wait = retryAfter
 		}
 	}
 	return wait, failures
 }
 
+// EraseBacklog is for a node that does not Run. Its journal may hold clicks of spaces that were erased while it was away.
+func (s *Service) EraseBacklog(ctx context.Context) {
+	// The click pipeline reports an engine that does not answer.
+	for _, err := s.eraseClicks(ctx); err != nil && pause.For(ctx, settleFor); {
+		_, err = s.eraseClicks(ctx)
+	}
+}
+
 // eraseClicks looks for those of every deleted space, since this node may have been away when one was erased.
-func (s *Service) eraseClicks(ctx context.Context) error {
+func (s *Service) eraseClicks(ctx context.Context) (left bool, err error) {
 	for after := int64(0); ; {
 		ids, err := s.Store.DeletedSpaces(ctx, after, spacesPerClickScan)
 		if err != nil || len(ids) == 0 {
-			return err
+			return left, err
 		}
-		if err := s.Stats.EraseSpaces(ctx, ids); err != nil {
-			return err
+		some, err := s.Stats.EraseSpaces(ctx, ids)
+		if err != nil {
+			return left, err
 		}
-		after = ids[len(ids)-1]
+		left, after = left || some, ids[len(ids)-1]
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/pause"
-	"github.com/jaunt/jaunt/internal/rarely"
 )
 
 // claim is one call of Hold on a shared database.
@@ -25,7 +24,7 @@ func (c claim) safeFor() time.Duration { return c.Term * 7 / 10 }
 func (c claim) take(ctx context.Context) (time.Time, error) {
 	var seen Lease
 	var seenAt time.Time
-	var warnings rarely.Gate
+	answeredAt := time.Now()
 	for {
 		current, err := c.store.Lease(ctx, c.name)
 		if err == nil && current != seen {
@@ -44,8 +43,10 @@ func (c claim) take(ctx context.Context) (time.Time, error) {
 				return began, nil
 			}
 		}
-		if err != nil && ctx.Err() == nil && warnings.Open(time.Now(), time.Minute) {
-			c.log.Warn("cannot ask for a job's lease", "job", c.name, "error", err)
+		if err == nil {
+			answeredAt = time.Now()
+		} else if time.Since(answeredAt) >= c.Term {
+			return time.Time{}, err
 		}
 		if !pause.For(ctx, c.lookEvery()) {
 			return time.Time{}, ctx.Err()

@@ -12,13 +12,15 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/pause"
+	"github.com/jaunt/jaunt/internal/rarely"
 )
 
 const defaultTerm = 10 * time.Second
 
 // ErrLost says that a lease could not be renewed in time, so its work was told to end.
-var ErrLost = errors.New("the lease could not be renewed")
+var ErrLost = fault.Outage("store_unavailable", "the database did not renew a lease in time", nil)
 
 // Lease is the record of a name that is held.
 type Lease struct {
@@ -55,8 +57,8 @@ func New(store Store, log *slog.Logger) *Leases {
 	return &Leases{Term: defaultTerm, store: store, log: log, turns: map[string]chan struct{}{}}
 }
 
-// Hold waits until the caller alone holds the name, runs work, and frees the name. It waits through an outage of the
-// database, until ctx ends. If the lease cannot be renewed, work's context ends before another caller can begin, and
+// Hold waits until the caller alone holds the name, runs work, and frees the name. It gives up once the database
+// has failed for a term. If the lease cannot be renewed, work's context ends before another caller can begin, and
 // the error is ErrLost. A process that is frozen learns that late, so work must also be safe to repeat.
 //
 // Names come from a small set, and have at most 128 bytes.
@@ -82,17 +84,22 @@ func (l *Leases) Hold(ctx context.Context, name string, work func(context.Contex
 	return c.run(ctx, takenAt, work)
 }
 
-// Keep is Hold for work that runs until its context ends. After losing the lease it waits for it again.
+// Keep is Hold for work that runs until its context ends. It waits through outages, and after losing the lease asks again.
 func (l *Leases) Keep(ctx context.Context, name string, work func(context.Context)) {
+	var warnings rarely.Gate
 	for {
 		err := l.Hold(ctx, name, func(ctx context.Context) error {
 			work(ctx)
 			return nil
 		})
-		if !errors.Is(err, ErrLost) {
+		if err == nil || ctx.Err() != nil {
 			return
 		}
-		l.log.Warn("a job has stopped on this node, since its lease could not be renewed", "job", name)
+		if errors.Is(err, ErrLost) {
+			l.log.Warn("a job has stopped on this node, since its lease could not be renewed", "job", name)
+		} else if warnings.Open(time.Now(), time.Minute) {
+			l.log.Warn("cannot ask for a job's lease", "job", name, "error", err)
+		}
 	}
 }
 

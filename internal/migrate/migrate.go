@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/config"
@@ -24,6 +25,9 @@ type migration struct {
 	installation string
 	log          *slog.Logger
 	reports      rarely.Gate
+	copied       map[string]int64
+	// spent are the files whose copies are verified.
+	spent []string
 }
 
 // Run copies to the settings' database and warehouse, and returns how many rows each table has there. The source is
@@ -43,37 +47,67 @@ func Run(ctx context.Context, settings config.Settings, stderr io.Writer) (copie
 		return nil, fmt.Errorf("no server has used the folder %s; name the right one with --data", settings.Data)
 	}
 
-	copied = map[string]int64{}
-	var moved []string
-	if settings.Warehouse != "" && exists(m.dir.Warehouse()) {
-		if err := m.copyClicks(ctx, copied); err != nil {
-			return nil, fmt.Errorf("copy the clicks: %w", err)
-		}
-		moved = append(moved, m.dir.Archive(), m.dir.Warehouse())
-	}
-	target := store.Options{URL: settings.Database, Log: m.log}
-	if settings.Database != "" && exists(m.dir.Records()) {
-		tables, err := store.Copy(ctx, store.Options{Path: m.dir.Records(), Log: m.log}, target, m.report)
-		if err != nil {
-			return nil, fmt.Errorf("copy the records: %w", err)
-		}
-		maps.Copy(copied, tables)
-		moved = append(moved, m.dir.Records())
-	}
-	if len(moved) > 0 {
-		folder, err := m.dir.PutAside(moved)
-		if err != nil {
+	m.copied = map[string]int64{}
+	for _, step := range []func(context.Context) error{m.copyClicks, m.copyRecords, m.putAside, m.finish} {
+		if err := step(ctx); err != nil {
 			return nil, err
 		}
-		m.log.Info("the copy is verified; remove the old files once you need them no more", "folder", folder)
 	}
-	if settings.Database != "" {
-		err = store.FinishCopy(ctx, target, m.installation)
-	}
-	return copied, err
+	return m.copied, nil
 }
 
-func (m *migration) copyClicks(ctx context.Context, copied map[string]int64) (err error) {
+func (m *migration) target() store.Options {
+	return store.Options{URL: m.settings.Database, Log: m.log}
+}
+
+func (m *migration) copyRecords(ctx context.Context) error {
+	if m.settings.Database == "" || !exists(m.dir.Records()) {
+		return nil
+	}
+	copied, err := store.Copy(ctx, store.Options{Path: m.dir.Records(), Log: m.log}, m.target(), m.report)
+	if errors.Is(err, store.ErrNoInstallation) {
+		return nil // A start without --database has left an empty file.
+	} else if err != nil {
+		return fmt.Errorf("copy the records: %w", err)
+	}
+	maps.Copy(m.copied, copied.Rows)
+	m.spent = append(m.spent, m.dir.Records())
+	return m.dir.SaveCopy(copied.Token)
+}
+
+func (m *migration) putAside(context.Context) error {
+	if len(m.spent) == 0 {
+		return nil
+	}
+	// The name keeps a start without --warehouse from making a new DuckDB.
+	if slices.Contains(m.spent, m.dir.Warehouse()) {
+		if _, err := m.dir.MakeNode(); err != nil {
+			return err
+		}
+	}
+	folder, err := m.dir.PutAside(m.spent)
+	if err == nil {
+		m.log.Info("the copy is verified; remove the old files once you need them no more", "folder", folder)
+	}
+	return err
+}
+
+func (m *migration) finish(ctx context.Context) error {
+	token, err := m.dir.Copy()
+	if err != nil || m.settings.Database == "" {
+		return err
+	}
+	return store.FinishCopy(ctx, m.target(), m.installation, token)
+}
+
+func (m *migration) copyClicks(ctx context.Context) (err error) {
+	if m.settings.Warehouse == "" || !exists(m.dir.Warehouse()) {
+		return nil
+	}
+	name, err := m.dir.Migration()
+	if err != nil {
+		return err
+	}
 	memory := max(m.settings.MemoryBytes/2, 64<<20)
 	from, err := warehouse.OpenDuckDB(ctx, warehouse.DuckDBOptions{Path: m.dir.Warehouse(), Archive: m.dir.Archive(), MemoryBytes: memory, Log: m.log})
 	if err != nil {
@@ -90,9 +124,13 @@ func (m *migration) copyClicks(ctx context.Context, copied map[string]int64) (er
 		return err
 	}
 	defer func() { err = errors.Join(err, to.Close()) }()
-	tables, err := warehouse.Copy(ctx, from, to, m.report)
-	maps.Copy(copied, tables)
-	return err
+	tables, err := warehouse.Copy(ctx, from, name, to, m.report)
+	if err != nil {
+		return fmt.Errorf("copy the clicks: %w", err)
+	}
+	maps.Copy(m.copied, tables)
+	m.spent = append(m.spent, m.dir.Archive(), m.dir.Warehouse(), m.dir.MigrationPath())
+	return nil
 }
 
 func (m *migration) report(table string, rows int64) {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jaunt/jaunt/internal/click"
@@ -36,6 +37,16 @@ func (s *Server) openClicks(ctx context.Context) error {
 	if s.bus != nil {
 		s.bus.ShowClicksOn(s.clicks)
 	}
-	s.stops = append(s.stops, s.clicks.Close)
+	s.stops = append(s.stops, s.closeClicks)
 	return nil
+}
+
+// closeClicks lets a rolling restart go on through an outage of the cluster's engines.
+func (s *Server) closeClicks(ctx context.Context) error {
+	err := s.clicks.Close(ctx)
+	if s.sharesClicks() && errors.Is(err, click.ErrWaiting) {
+		s.log.Warn("keep this node's data folder, and start it again", "error", err)
+		return nil
+	}
+	return err
 }

@@ -15,6 +15,7 @@ func (s *Server) startErasure(ctx context.Context) error {
 	s.store.Subscribe(services.Erasure)
 	if s.settings.Clustered() {
 		s.runOnOneWorker(ctx, "erase-deleted", 0, services.Erasure.Run)
+		s.runUntilStop(ctx, services.Erasure.EraseBacklog)
 	} else {
 		// Each node has clicks of its own to erase.
 		s.runUntilStop(ctx, services.Erasure.Run)

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 )
 
@@ -23,11 +22,7 @@ func (s *Server) claimNode(ctx context.Context) error {
 	if !s.sharesClicks() {
 		return nil
 	}
-	name, err := s.dir.Node()
-	if err == nil && name == "" {
-		name = rand.Text()
-		err = s.dir.SaveNode(name)
-	}
+	name, err := s.dir.MakeNode()
 	if err != nil || !s.settings.Clustered() {
 		return err
 	}

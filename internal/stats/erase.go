@@ -64,15 +64,15 @@ func (s *Service) resumeErasure(ctx context.Context, linkID int64) error {
 	return s.Warehouse.FinishErasure(ctx, linkID)
 }
 
-// EraseSpaces removes the clicks of deleted spaces from this node's warehouse. Each step is a turn of its own.
-func (s *Service) EraseSpaces(ctx context.Context, spaceIDs []int64) error {
+// EraseSpaces removes the clicks of deleted spaces from this node's warehouse. A shared one deletes them in the
+// background, and may have some left.
+func (s *Service) EraseSpaces(ctx context.Context, spaceIDs []int64) (left bool, err error) {
 	// This brings in the clicks that still wait in the journal.
-	err := s.Pipeline.Level(ctx, func() error { return nil })
-	if s.Shared != nil && err == nil {
-		_, err = s.Warehouse.EraseSpaces(ctx, spaceIDs)
-		return err
+	if err = s.Pipeline.Level(ctx, func() error { return nil }); s.Shared != nil && err == nil {
+		return s.Warehouse.EraseSpaces(ctx, spaceIDs)
 	}
 	erased := false
+	// Each step is a turn of its own.
 	for more := true; more && err == nil; erased = erased || more {
 		err = s.inTurn(ctx, func(ctx context.Context) (err error) {
 			more, err = s.Warehouse.EraseSpaces(ctx, spaceIDs)
@@ -80,7 +80,7 @@ func (s *Service) EraseSpaces(ctx context.Context, spaceIDs []int64) error {
 		})
 	}
 	if !erased {
-		return err
+		return false, err
 	}
-	return cmp.Or(err, s.inTurn(ctx, s.Local.SweepTexts))
+	return false, cmp.Or(err, s.inTurn(ctx, s.Local.SweepTexts))
 }

@@ -1,29 +1,47 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 )
 
-// While this setting is there, the database is a copy that no server may use. It holds the secrets of its source.
-const copySetting = "unfinished copy"
+// While a setting's name starts with this, the database is a copy that no server may use. The rest of the name is the
+// copy's token, and the value has the secrets of its source.
+const copyMark = "unfinished copy "
 
-var errUnfinishedCopy = errors.New("the database is an unfinished copy; run jaunt migrate again to finish it")
+var (
+	errUnfinishedCopy = errors.New("the database is an unfinished copy; run jaunt migrate again to finish it")
+	// ErrNoInstallation says that there is nothing to copy.
+	ErrNoInstallation = errors.New("the database holds no installation")
+)
 
-// Copy brings every record of an SQLite file to a database server, reads it back, and returns each table's number of
-// rows. It goes on where an earlier call stopped. No server starts on the copy until FinishCopy.
-func Copy(ctx context.Context, from, to Options, progress func(table string, rows int64)) (copied map[string]int64, err error) {
+// Copied is a copy that has been read back. Its token tells it from all others.
+type Copied struct {
+	Token string
+	Rows  map[string]int64
+}
+
+// Copy brings every record of an SQLite file to a database server, and goes on where an earlier call stopped. No server
+// starts on the copy until FinishCopy.
+func Copy(ctx context.Context, from, to Options, progress func(table string, rows int64)) (copied Copied, err error) {
 	err = withEngine(ctx, from, func(source *engine) error {
-		return withEngine(ctx, to, func(target *engine) error {
-			if err := beginCopy(ctx, source, target); err != nil {
+		ours, found, err := readRow(ctx, source, settingRows, key1(secretsSetting))
+		if err != nil || !found {
+			return cmp.Or(err, ErrNoInstallation)
+		}
+		return withEngine(ctx, to, func(target *engine) (err error) {
+			if copied.Token, err = beginCopy(ctx, target, ours); err != nil {
 				return err
 			}
 			tables, err := describeTables(ctx, source)
-			copied = map[string]int64{}
+			copied.Rows = map[string]int64{}
 			for i := 0; i < len(tables) && err == nil; i++ {
 				t := &tables[i]
-				if copied[t.name], err = t.copy(ctx, source, target, func(rows int64) { progress(t.name, rows) }); err != nil {
+				if copied.Rows[t.name], err = t.copy(ctx, source, target, func(rows int64) { progress(t.name, rows) }); err != nil {
 					return fmt.Errorf("copy the table %s: %w", t.name, err)
 				}
 			}
@@ -33,19 +51,31 @@ func Copy(ctx context.Context, from, to Options, progress func(table string, row
 	return copied, err
 }
 
-// FinishCopy lets servers start on a copy of the installation. Its source must be out of use for good by then.
-func FinishCopy(ctx context.Context, to Options, installation string) error {
+// FinishCopy lets servers start on the copy that has the token. Its source must be out of use for good by then.
+func FinishCopy(ctx context.Context, to Options, installation, token string) error {
 	return withEngine(ctx, to, func(target *engine) error {
-		secrets, found, err := readRow(ctx, target, settingRows, key1(secretsSetting))
+		settings, err := selectRows(ctx, target, settingRows, "")
 		if err != nil {
 			return err
 		}
-		if !found || secrets.secrets.Installation() != installation {
+		if len(settings) == 0 || settings[0].secrets.Installation() != installation {
 			return errors.New("the database is not the one that this data folder was used with")
 		}
-		_, err = target.writes.ExecContext(ctx, target.bind("DELETE FROM settings WHERE name = ?"), copySetting)
+		if held, unfinished := copyToken(settings); unfinished && held != token {
+			return errors.New("the database is a copy that was given up, and the records have moved to another since; never serve it")
+		}
+		_, err = target.writes.ExecContext(ctx, target.bind("DELETE FROM settings WHERE name = ?"), copyMark+token)
 		return err
 	})
+}
+
+func copyToken(settings []secretsRow) (token string, unfinished bool) {
+	for _, row := range settings {
+		if token, unfinished = strings.CutPrefix(row.name, copyMark); unfinished {
+			return token, true
+		}
+	}
+	return "", false
 }
 
 func withEngine(ctx context.Context, o Options, work func(*engine) error) error {
@@ -61,28 +91,21 @@ func withEngine(ctx context.Context, o Options, work func(*engine) error) error 
 	return errors.Join(err, e.close())
 }
 
-func beginCopy(ctx context.Context, source, target *engine) error {
-	ours, found, err := readRow(ctx, source, settingRows, key1(secretsSetting))
-	if err != nil {
-		return err
-	} else if !found {
-		return errors.New("the data folder holds no installation")
-	}
+func beginCopy(ctx context.Context, target *engine, ours secretsRow) (token string, err error) {
 	theirs, err := selectRows(ctx, target, settingRows, "")
 	if err != nil {
-		return err
+		return "", err
 	}
-	for _, row := range theirs {
-		if row.name == copySetting && row.secrets.Installation() == ours.secrets.Installation() {
-			return nil
-		}
+	if token, unfinished := copyToken(theirs); unfinished && theirs[0].secrets.Installation() == ours.secrets.Installation() {
+		return token, nil
 	}
 	if len(theirs) > 0 {
-		return errors.New("the database holds an installation already, and is left unchanged; name an empty one")
+		return "", errors.New("the database holds an installation already, and is left unchanged; name an empty one")
 	}
+	token = rand.Text()
 	secrets, err := asJSON(&ours.secrets).Value()
 	if err == nil {
-		_, err = target.writes.ExecContext(ctx, target.bind("INSERT INTO settings (name, value) VALUES (?, ?)"), copySetting, secrets)
+		_, err = target.writes.ExecContext(ctx, target.bind("INSERT INTO settings (name, value) VALUES (?, ?)"), copyMark+token, secrets)
 	}
-	return err
+	return token, err
 }

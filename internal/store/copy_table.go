@@ -43,7 +43,7 @@ func describeTables(ctx context.Context, source *engine) (tables []copiedTable, 
 // from leaves out the mark of an unfinished copy.
 func (t *copiedTable) from() string {
 	if t.name == settingRows.name {
-		return " FROM settings WHERE name <> '" + copySetting + "'"
+		return " FROM settings WHERE name NOT LIKE '" + copyMark + "%'"
 	}
 	return " FROM " + t.name
 }

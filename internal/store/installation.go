@@ -18,13 +18,16 @@ var settingRows = newTable("settings", "name", "value",
 	func(r *secretsRow, f []any) []any { return append(f, &r.name, asJSON(&r.secrets)) })
 
 func (s *Store) Secrets(ctx context.Context) (install.Secrets, bool, error) {
-	if _, copying, err := readRow(ctx, s.engine, settingRows, key1(copySetting)); err != nil {
-		return install.Secrets{}, false, err
-	} else if copying {
+	settings, err := selectRows(ctx, s.engine, settingRows, "")
+	if _, unfinished := copyToken(settings); unfinished {
 		return install.Secrets{}, false, errUnfinishedCopy
 	}
-	row, found, err := readRow(ctx, s.engine, settingRows, key1(secretsSetting))
-	return row.secrets, found, err
+	for _, row := range settings {
+		if row.name == secretsSetting {
+			return row.secrets, true, err
+		}
+	}
+	return install.Secrets{}, false, err
 }
 
 func (s *Store) WriteInstallation(ctx context.Context, apply func(install.Tx) error) error {

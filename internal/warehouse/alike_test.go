@@ -133,18 +133,18 @@ func TestACopyInClickHouseAnswersAsItsDuckDBDoes(t *testing.T) {
 		must(t, err)
 	}
 	must(t, d.BeginErasure(ctx, 4))
-	if _, err := Copy(ctx, d, c, nil); err == nil || !strings.Contains(err.Error(), "erasure") {
+	if _, err := Copy(ctx, d, "ours", c, nil); err == nil || !strings.Contains(err.Error(), "erasure") {
 		t.Fatalf("an unfinished erasure gave %v", err)
 	}
 	must(t, d.FinishErasure(ctx, 4))
 
-	if _, err := Copy(ctx, d, c, func(string, int64) { network.Cut() }); err == nil {
+	if _, err := Copy(ctx, d, "ours", c, func(string, int64) { network.Cut() }); err == nil {
 		t.Fatal("a copy without a network worked")
 	}
 	network.Restore()
 	c = openClickHouse(t, network.URL)
 	for range 2 {
-		copied, err := Copy(ctx, d, c, func(string, int64) {})
+		copied, err := Copy(ctx, d, "ours", c, func(string, int64) {})
 		if err != nil || copied["clicks"] < 1000 || copied["summaries"] == 0 || copied["archived_imports"] == 0 {
 			t.Fatalf("copied %v with %v", copied, err)
 		}
@@ -156,24 +156,24 @@ func TestACopyInClickHouseAnswersAsItsDuckDBDoes(t *testing.T) {
 		must(t, errors.Join(e.BeginErasure(ctx, 2), e.BeginErasure(ctx, 77), e.FinishErasure(ctx, 2), e.FinishErasure(ctx, 77),
 			e.Append(ctx, later), e.AppendImported(ctx, imported)))
 	}
+	c.mustRun(t, "OPTIMIZE TABLE positions FINAL")
+	if next, err := c.StoredTo(ctx, importJournal); err != nil || next != 450 {
+		t.Errorf("the next import starts at %d, %v", next, err)
+	}
 	expectAlike(t, "while erased clicks are hidden", d, c)
-	if _, err := Copy(ctx, d, c, func(string, int64) {}); err == nil || !strings.Contains(err.Error(), "are not this folder's") {
+	if _, err := Copy(ctx, d, "ours", c, func(string, int64) {}); err == nil || !strings.Contains(err.Error(), "are not this folder's") {
 		t.Errorf("a warehouse with other clicks gave %v", err)
 	}
 
 	must(t, c.RecountErased(ctx, &counted{positions: map[string]uint64{one: 1000, other: 1<<32 + 300}}))
 	purge(t, c)
 	for _, e := range []anyEngine{d, c} {
-		for more := true; more; {
-			var err error
-			more, err = e.EraseSpaces(ctx, []int64{2, 5})
+		eventually(t, "the space's rows are gone", func() bool {
+			more, err := e.EraseSpaces(ctx, []int64{2, 5})
 			must(t, err)
-		}
+			return !more
+		})
 	}
-	eventually(t, "the space's rows are gone", func() bool {
-		left, err := session{ctx, c}.purge("space_id = 2", "space_id = 2")
-		return err == nil && !left
-	})
 	expectAlike(t, "after they are gone", d, c)
 }
 
@@ -186,5 +186,18 @@ func TestClicksOfAWildClockAreKept(t *testing.T) {
 		if got, err := c.Report(t.Context(), click.Filter{SpaceID: 1, From: from}, click.Grouping{}); err != nil || got.Clicks != want {
 			t.Errorf("from %v: got %+v and %v, want %d", from, got, err, want)
 		}
+	}
+}
+
+func TestACopyNoticesClicksThatItsSourceHasLostSince(t *testing.T) {
+	t.Parallel()
+	ctx, d, c := t.Context(), openIn(t, t.TempDir()), openClickHouse(t, servers.NewWarehouse(t))
+	must(t, d.Append(ctx, batchOf(uuid.NewString(), 0, 10)))
+	_, err := Copy(ctx, d, "ours", c, func(string, int64) {})
+	must(t, err)
+	_, err = d.ArchiveDay(ctx, time.Now(), namesOf)
+	must(t, err)
+	if _, err := Copy(ctx, d, "ours", c, func(string, int64) {}); err == nil || !strings.Contains(err.Error(), "10 clicks") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -168,17 +168,19 @@ func (c *ClickHouse) PurgeErased(ctx context.Context) error {
 	})
 }
 
-// EraseSpaces has the server delete the clicks of deleted spaces in the background, so it leaves nothing to call again for.
+// EraseSpaces has the server delete the clicks of deleted spaces in the background, and reports whether any are still there.
 func (c *ClickHouse) EraseSpaces(ctx context.Context, spaceIDs []int64) (more bool, err error) {
-	return false, c.use(ctx, func(s session) error {
+	err = c.use(ctx, func(s session) error {
 		for some := range slices.Chunk(spaceIDs, longestList) {
 			theirs := oneOf("space_id", some)
-			if _, err := s.purge(theirs, theirs); err != nil {
+			left, err := s.purge(theirs, theirs)
+			if more = more || left; err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+	return more, err
 }
 
 const unfinishedDeletions = "SELECT count() FROM system.mutations WHERE database = currentDatabase() AND is_done = 0"

@@ -20,7 +20,7 @@ func (c *ClickHouse) AppendImported(ctx context.Context, b *click.Batch) error {
 		}
 		numberImported(b, saved.stored)
 		journal := uuid.MustParse(importJournal)
-		if err := s.savePosition(journal, b.To, 0); err != nil {
+		if err := s.savePosition(journal, b.To, saved.allowed); err != nil {
 			return err
 		}
 		return s.insertClicks(journal, b.Rows, b.Texts)
@@ -53,7 +53,7 @@ func (c *ClickHouse) EachImported(
 		}
 		var linkID, at int64
 		var visitor uint64
-		return s.each("SELECT link_id, clicked_at, visitor_hash FROM "+imported, []any{&linkID, &at, &visitor},
+		return s.eachOfMany("SELECT link_id, clicked_at, visitor_hash FROM "+imported, []any{&linkID, &at, &visitor},
 			func() error { return visit(linkID, at, visitor) })
 	})
 }

@@ -26,7 +26,7 @@ var clickHouseTables = []string{
 		ENGINE = ReplacingMergeTree(version) ORDER BY journal`,
 	`erasures (link_id Int64, begun_at Int64, stage UInt8, journals Array(String), ends Array(UInt64))
 		ENGINE = ReplacingMergeTree(stage) ORDER BY (link_id, begun_at)`,
-	// These two hold what a DuckDB had archived before it was copied. The source is one of its journals.
+	// These two hold what a DuckDB had archived before it was copied. The source names that DuckDB.
 	`summaries (
 		source String, day_start Int64, link_id Int64, space_id Int64, domain_id Int64, clicks Int64, visitors Int64, addresses Int64, bots Int64
 	) ENGINE = MergeTree() PARTITION BY source ORDER BY (space_id, link_id, day_start)`,

@@ -52,6 +52,13 @@ func (s session) each(query string, targets []any, visit func() error, totals ..
 	return rows.Totals(totals...)
 }
 
+// eachOfMany is each for a stream that may outlast the driver's time-out, which covers the whole of it.
+func (s session) eachOfMany(query string, targets []any, visit func() error) error {
+	ctx, cancel := context.WithTimeout(s.Context, 48*time.Hour)
+	defer cancel()
+	return session{ctx, s.ClickHouse}.each(query, targets, visit)
+}
+
 // insert takes a slice for each column, after the table's name and its columns in brackets.
 func (s session) insert(into string, columns ...any) error {
 	settings := clickhouse.Settings{"receive_timeout": int(writeWithin.Seconds())}

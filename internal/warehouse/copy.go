@@ -37,8 +37,10 @@ func whole(row click.Row, texts []string) wholeClick {
 }
 
 // Copy brings a DuckDB's clicks and summaries into ClickHouse, reads them back, and returns how many rows each table got.
-// It goes on where an earlier call stopped. Nothing may write to the DuckDB meanwhile.
-func Copy(ctx context.Context, from *DuckDB, to *ClickHouse, progress func(table string, rows int64)) (map[string]int64, error) {
+// It goes on where an earlier call stopped. Nothing may write to the DuckDB meanwhile, and no other may have its name.
+func Copy(
+	ctx context.Context, from *DuckDB, name string, to *ClickHouse, progress func(table string, rows int64),
+) (map[string]int64, error) {
 	if unfinished, _, err := from.Erasures(ctx); err != nil {
 		return nil, err
 	} else if len(unfinished) > 0 {
@@ -49,9 +51,8 @@ func Copy(ctx context.Context, from *DuckDB, to *ClickHouse, progress func(table
 		return nil, err
 	}
 	copied := map[string]int64{}
-	journals := slices.Sorted(maps.Keys(positions))
 	// The import journal comes first. Only it can clash with another node's, and then nothing has been written.
-	for _, journal := range journals {
+	for _, journal := range slices.Sorted(maps.Keys(positions)) {
 		rows, err := copyJournal(ctx, from, to, journal, positions[journal], func(rows int64) { progress("clicks", copied["clicks"]+rows) })
 		if err != nil {
 			return nil, err
@@ -59,7 +60,7 @@ func Copy(ctx context.Context, from *DuckDB, to *ClickHouse, progress func(table
 		copied["clicks"] += rows
 	}
 	for _, table := range archiveTables {
-		if copied[table.name], err = table.copy(ctx, from, to, journals[len(journals)-1]); err != nil {
+		if copied[table.name], err = table.copy(ctx, from, to, name); err != nil {
 			return nil, err
 		}
 	}
@@ -72,12 +73,8 @@ func copyJournal(ctx context.Context, from *DuckDB, to *ClickHouse, journal stri
 		return 0, err
 	}
 	var sent digest
-	var first uint64
 	verify := func(before uint64) error {
-		if sent.rows == 0 {
-			return nil
-		}
-		found, err := to.digestOfClicks(ctx, journal, first, before)
+		found, err := to.digestOfClicks(ctx, journal, before)
 		if err == nil && found != sent {
 			return fmt.Errorf("the warehouse's %d clicks of the journal %s are not this folder's %d. If the server has run since an earlier "+
 				"try, empty the warehouse and try again. Imported clicks can be copied from only one node", found.rows, journal, sent.rows)
@@ -95,9 +92,7 @@ func copyJournal(ctx context.Context, from *DuckDB, to *ClickHouse, journal stri
 				return 0, err
 			}
 			for _, row := range b.Rows {
-				if addTo(&sent, whole(row, b.Texts)); sent.rows == 1 {
-					first = row.Offset
-				}
+				addTo(&sent, whole(row, b.Texts))
 			}
 			at = b.To
 			progress(sent.rows)

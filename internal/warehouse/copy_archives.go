@@ -67,7 +67,7 @@ func (t archiveTable) copy(ctx context.Context, from *DuckDB, to *ClickHouse, so
 		for i := range targets {
 			targets[i] = &row[i]
 		}
-		return s.each("SELECT "+t.columns+" FROM "+t.name+" WHERE source = "+quoted(source), targets, func() error {
+		return s.eachOfMany("SELECT "+t.columns+" FROM "+t.name+" WHERE source = "+quoted(source), targets, func() error {
 			addTo(&found, row)
 			return nil
 		})

@@ -76,7 +76,7 @@ func rowsOf(chunk mapping.DataChunk, count int) []click.Row {
 	return rows
 }
 
-func (c *ClickHouse) digestOfClicks(ctx context.Context, journal string, from, to uint64) (found digest, err error) {
+func (c *ClickHouse) digestOfClicks(ctx context.Context, journal string, end uint64) (found digest, err error) {
 	var one wholeClick
 	var bot uint8
 	r := &one.row
@@ -85,8 +85,8 @@ func (c *ClickHouse) digestOfClicks(ctx context.Context, journal string, from, t
 		targets = append(targets, &one.texts[i])
 	}
 	err = c.use(ctx, func(s session) error {
-		return s.each(fmt.Sprintf("SELECT %s, %s FROM clicks WHERE %s AND journal_offset >= %d AND journal_offset < %d",
-			copiedColumns, strings.Join(click.TextColumns[:], ", "), ofJournal(journal), from, to), targets, func() error {
+		return s.eachOfMany(fmt.Sprintf("SELECT %s, %s FROM clicks WHERE %s AND journal_offset < %d",
+			copiedColumns, strings.Join(click.TextColumns[:], ", "), ofJournal(journal), end), targets, func() error {
 			r.Bot = bot == 1
 			addTo(&found, one)
 			return nil

@@ -247,7 +247,8 @@ func TestArchivedImportsStayKnownUntilTheyAreErased(t *testing.T) {
 	bring(t, s, 1, log[0])
 	expectClicks(t, s, a, 1)
 	s.Call(t, "DELETE /links/a/clicks", "").Has(t, 204)
-	must(t, s.Statistics().EraseSpaces(t.Context(), []int64{other.ID}))
+	_, err := s.Statistics().EraseSpaces(t.Context(), []int64{other.ID})
+	must(t, err)
 	testkit.Until(t, "the erasures are over", func() bool {
 		_, unswept, err := s.Statistics().Warehouse.Erasures(t.Context())
 		return err == nil && !unswept

@@ -28,3 +28,14 @@ func (d *Dir) PutAside(paths []string) (folder string, err error) {
 	}
 	return folder, errors.Join(SyncFolder(folder), SyncFolder(d.path))
 }
+
+// MigrationPath is the file that names the folder's DuckDB while that is being copied.
+func (d *Dir) MigrationPath() string { return filepath.Join(d.path, "migration") }
+
+// Migration makes that name, unless an earlier try has.
+func (d *Dir) Migration() (string, error) { return nameIn(d.MigrationPath()) }
+
+// Copy is the token of the last copy of the records that was verified, or empty.
+func (d *Dir) Copy() (string, error) { return readLine(filepath.Join(d.path, "copy")) }
+
+func (d *Dir) SaveCopy(token string) error { return writeLine(filepath.Join(d.path, "copy"), token) }
