@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/change"
@@ -29,6 +30,8 @@ type follower struct {
 	heard   map[int64]int64
 	heardAt time.Time
 	wake    chan struct{}
+	// heardUntil is when the last read that worked began.
+	heardUntil atomic.Pointer[time.Time]
 
 	mu sync.Mutex
 	// next is the read that has not begun yet, if anyone waits for one.
@@ -90,7 +93,11 @@ func (f *follower) run(ctx context.Context) {
 		f.next = nil
 		f.mu.Unlock()
 
+		began := time.Now()
 		err := f.feed.engine.explain(f.read(ctx))
+		if err == nil {
+			f.heardUntil.Store(&began)
+		}
 		if err != nil && ctx.Err() == nil && warning.Open(time.Now(), time.Minute) {
 			f.feed.log.Warn("cannot read other nodes' changes; cached records may be out of date", "error", err)
 		}
