@@ -10,6 +10,8 @@ type ServerStatus struct {
 	SpaceCache SpaceCacheStatus `json:"space_cache"`
 	// NATS is nil for a server that has none.
 	NATS *NATSStatus `json:"nats,omitempty"`
+	// Redis is nil for a server that has none.
+	Redis *RedisStatus `json:"redis,omitempty"`
 }
 
 // ClickStatus follows clicks from the redirect to the statistics.
@@ -59,6 +61,28 @@ type NATSStatus struct {
 	ClicksSkipped int64 `json:"clicks_skipped"`
 	BacklogBytes  int64 `json:"backlog_bytes"`
 	// Error is the current trouble, if any.
+	Error string `json:"error,omitempty"`
+}
+
+// RedisStatus describes the second cache, which also holds the shared rate limits.
+type RedisStatus struct {
+	// Connected is false while the circuit breaker is open.
+	Connected bool `json:"connected"`
+	Cluster   bool `json:"cluster"`
+	// Caching is true while the server is connected and can prove entries fresh.
+	Caching bool `json:"caching"`
+	// Installation is part of every key.
+	Installation string `json:"installation"`
+	LinkHits     int64  `json:"link_hits"`
+	// LinkMisses counts the look-ups that went on to the database, for whatever reason.
+	LinkMisses  int64 `json:"link_misses"`
+	SpaceHits   int64 `json:"space_hits"`
+	SpaceMisses int64 `json:"space_misses"`
+	// Writes counts the entries that this server has stored.
+	Writes int64 `json:"writes"`
+	// Failures counts the calls that failed or took too long.
+	Failures int64 `json:"failures"`
+	// Error says why it is not connected.
 	Error string `json:"error,omitempty"`
 }
 

@@ -7,6 +7,7 @@ type Status struct {
 	Cache   CacheStatus      `json:"cache"`
 	Spaces  SpaceCacheStatus `json:"space_cache"`
 	NATS    *NATSStatus      `json:"nats,omitempty" doc:"Absent unless the server was started with --nats."`
+	Redis   *RedisStatus     `json:"redis,omitempty" doc:"Absent unless the server was started with --redis."`
 }
 
 type ClickStatus struct {
@@ -42,6 +43,20 @@ type NATSStatus struct {
 	ClicksSkipped    int64  `json:"clicks_skipped" doc:"Given up unpublished to keep room in the journal. The statistics have them."`
 	BacklogBytes     int64  `json:"backlog_bytes" doc:"What waits in the journal to be published."`
 	Error            string `json:"error,omitempty" doc:"The current trouble, if any."`
+}
+
+type RedisStatus struct {
+	Connected    bool   `json:"connected" doc:"False while the circuit breaker is open."`
+	Cluster      bool   `json:"cluster" doc:"Whether it is connected to a cluster."`
+	Caching      bool   `json:"caching" doc:"True while the node is connected and can prove entries fresh."`
+	Installation string `json:"installation" doc:"The part of the keys that tells this installation from others."`
+	LinkHits     int64  `json:"link_hits"`
+	LinkMisses   int64  `json:"link_misses" doc:"Look-ups that went on to the database, for whatever reason."`
+	SpaceHits    int64  `json:"space_hits"`
+	SpaceMisses  int64  `json:"space_misses"`
+	Writes       int64  `json:"writes" doc:"Entries that this node has stored."`
+	Failures     int64  `json:"failures" doc:"Calls that failed or took too long."`
+	Error        string `json:"error,omitempty" doc:"Why it is not connected."`
 }
 
 func (a *API) routeStatus() {

@@ -26,6 +26,7 @@ func (s *Settings) resolveDemo(origins map[string]string) error {
 	refuse("database", s.Database != "", throwaway)
 	refuse("warehouse", s.Warehouse != "", throwaway)
 	refuse("nats", s.NATS != "", "publishes its sample data nowhere")
+	refuse("redis", s.Redis != "", "keeps its sample data to itself")
 	refuse("role", s.Roles != AllRoles, "is one process")
 	refuse("fetch-titles", s.FetchTitles, offline)
 	refuse("check-links", s.CheckLinks > 0, offline)

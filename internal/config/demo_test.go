@@ -21,7 +21,7 @@ func TestDemoKeepsAwayFromRealDataAndOtherHosts(t *testing.T) {
 	}
 	for name, value := range map[string]string{
 		"JAUNT_DATA": DefaultData, "JAUNT_DATABASE": "postgres://localhost/jaunt", "JAUNT_FETCH_TITLES": "true", "JAUNT_CHECK_LINKS": "1d",
-		"JAUNT_REVIEW_URL": "http://localhost/", "JAUNT_HTTPS_LISTEN": "127.0.0.1:8443",
+		"JAUNT_REVIEW_URL": "http://localhost/", "JAUNT_HTTPS_LISTEN": "127.0.0.1:8443", "JAUNT_REDIS": "redis://cache.example",
 	} {
 		if _, err := loadDemo(name + "=" + value); err == nil || !strings.Contains(err.Error(), name+" cannot go with --demo") {
 			t.Errorf("with %s: %v", name, err)

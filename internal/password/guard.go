@@ -27,6 +27,9 @@ const buckets = 1 << 15
 type Guard struct {
 	hasher *Hasher
 	seed   maphash.Seed
+	// shared is nil unless other nodes count too.
+	shared Debts
+	secret []byte
 
 	mu sync.Mutex
 	// Each bucket holds the time, in Unix nanoseconds, at which it will have forgiven all failures.
@@ -41,6 +44,12 @@ type Guess struct {
 	From           netip.Addr
 	At             time.Time
 	Hash, Password string
+}
+
+// network is the same for a whole /64, which one household has.
+func (g *Guess) network() netip.Prefix {
+	network, _ := g.From.Prefix(min(g.From.BitLen(), 64))
+	return network
 }
 
 // Verdict has a Wait if the guess came too soon after wrong ones, and was not looked at.
@@ -60,6 +69,7 @@ func (g *Guard) Check(ctx context.Context, guess Guess) (v Verdict, err error) {
 		}
 		if v.Right = matches(guess.Hash, guess.Password); !v.Right {
 			g.charge(&guess)
+			g.chargeShared(&guess)
 		}
 	})
 	return v, err
@@ -70,13 +80,18 @@ func (g *Guard) bucketsOf(guess *Guess) (address, target *int64) {
 		target  int64
 		network netip.Prefix
 	}
-	// One household has a whole /64.
-	network, _ := guess.From.Prefix(min(guess.From.BitLen(), 64))
-	return &g.byAddress[maphash.Comparable(g.seed, guesser{guess.Target, network})%buckets],
+	return &g.byAddress[maphash.Comparable(g.seed, guesser{guess.Target, guess.network()})%buckets],
 		&g.byTarget[maphash.Comparable(g.seed, guess.Target)%buckets]
 }
 
 func (g *Guard) wait(guess *Guess) time.Duration {
+	if wait := g.ownWait(guess); wait > 0 {
+		return wait
+	}
+	return g.sharedWait(guess)
+}
+
+func (g *Guard) ownWait(guess *Guess) time.Duration {
 	address, target := g.bucketsOf(guess)
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -84,8 +99,12 @@ func (g *Guard) wait(guess *Guess) time.Duration {
 }
 
 func (a allowance) wait(clearAt int64, now time.Time) time.Duration {
+	return a.waitFor(time.Duration(clearAt - now.UnixNano()))
+}
+
+func (a allowance) waitFor(debt time.Duration) time.Duration {
 	// Rounding down keeps the order in which simultaneous guesses arrive from mattering.
-	return (time.Duration(clearAt-now.UnixNano()) - time.Duration(a.burst-1)*a.every).Truncate(time.Second)
+	return (debt - time.Duration(a.burst-1)*a.every).Truncate(time.Second)
 }
 
 func (g *Guard) charge(guess *Guess) {

@@ -14,7 +14,7 @@ func (s *Server) startAnonymous(ctx context.Context) error {
 	}
 	service := &anonymous.Service{
 		Store: s.store, Spaces: s.services.Spaces, Links: s.services.Links, IDs: s.ids, Door: s.services.Door,
-		PerAddress: throttle.New(s.settings.AnonymousRate, 0),
+		PerAddress: s.shared.Limiter("anonymous", throttle.New(s.settings.AnonymousRate, 0)),
 	}
 	home, err := service.Home(ctx)
 	if err != nil {

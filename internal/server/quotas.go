@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/door"
@@ -24,12 +25,17 @@ func (s *Server) startQuotas(ctx context.Context) error {
 	services.Trust = trust
 	services.Door = &door.Door{
 		Keys: services.Keys, Quotas: quotas, AdminKeyHash: s.secrets.AdminKeyHash,
-		PerKey: throttle.New(limits.KeyRate, 0), PerAddress: throttle.New(limits.AddressRate, 0),
-		Failures: throttle.NewStrikes(limits.WrongKeyRate, 0, trust, s.log.With("setting", "wrong-key-rate")),
+		PerKey:     s.shared.Limiter("key", throttle.New(limits.KeyRate, 0)),
+		PerAddress: s.shared.Limiter("address", throttle.New(limits.AddressRate, 0)),
+		Failures:   s.strikes("wrong-key-rate", limits.WrongKeyRate, 0),
 	}
 	if s.settings.AdminKey != "" {
 		services.Door.AdminKeyHash = apikey.Hash(s.settings.AdminKey)
 	}
-	s.visitors.Guesses = throttle.NewStrikes(limits.MissRate, limits.MissBlock, trust, s.log.With("setting", "miss-rate"))
+	s.visitors.Guesses = s.strikes("miss-rate", limits.MissRate, limits.MissBlock)
 	return nil
+}
+
+func (s *Server) strikes(setting string, rate throttle.Rate, penalty time.Duration) *throttle.Strikes {
+	return s.shared.Strikes(setting, throttle.NewStrikes(rate, penalty, s.visitors.Trust, s.log.With("setting", setting)))
 }

@@ -27,7 +27,7 @@ func (s *Server) openBans(ctx context.Context) error {
 func (s *Server) startReview(ctx context.Context) error {
 	service := &review.Service{
 		Store: s.store, Links: s.services.Links, Spaces: s.services.Spaces, Accounts: s.spaces, Bans: s.services.Links.Bans,
-		Standings: s.standings, Reporters: throttle.New(s.settings.ReportRate, 0),
+		Standings: s.standings, Reporters: s.shared.Limiter("report", throttle.New(s.settings.ReportRate, 0)),
 	}
 	s.services.Review, s.pages.Review = service, service
 	if s.settings.ReviewURL == "" {

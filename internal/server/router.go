@@ -71,9 +71,9 @@ func plainText(text string) http.HandlerFunc {
 
 func (s *Server) status() api.Status {
 	clicks := s.clicks.Status()
+	links, spaces := s.cacheStatus()
 	status := api.Status{
-		Version: version.String(), Cache: api.CacheStatus(s.routes.Stats()), Spaces: api.SpaceCacheStatus(s.spaces.Stats()),
-		NATS: s.natsStatus(),
+		Version: version.String(), Cache: links, Spaces: spaces, NATS: s.natsStatus(), Redis: s.redisStatus(),
 		Clicks: api.ClickStatus{
 			Recorded: clicks.Recorded, Stored: clicks.Stored, Dropped: clicks.Dropped, BacklogBytes: clicks.BacklogBytes,
 		},

@@ -29,7 +29,7 @@ type serviceParts struct {
 
 // openCaches subscribes each cache before it reads anything, so that no change falls in between.
 func (s *Server) openCaches(ctx context.Context) error {
-	s.routes = cache.NewRoutes(s.boundLookUps(s.store), s.budget.routes, s.log)
+	s.routes = cache.NewRoutes(s.boundLookUps(s.routeSource()), s.budget.routes, s.log)
 	s.store.Subscribe(s.routes)
 	if s.settings.Roles.Redirect {
 		s.routes.Start(ctx)
@@ -40,7 +40,7 @@ func (s *Server) openCaches(ctx context.Context) error {
 	s.store.Subscribe(s.keys)
 	s.onStop(s.keys.Close)
 
-	s.spaces = cache.NewSpaces(s.store, s.budget.spaces)
+	s.spaces = cache.NewSpaces(s.spaceSource(), s.budget.spaces)
 	s.store.Subscribe(s.spaces)
 	s.spaces.Start(ctx, s.log)
 	s.onStop(s.spaces.Close)
@@ -89,7 +89,7 @@ func (s *Server) buildVisitors(context.Context) error {
 	s.visitors = &redirect.Handler{
 		Domains: s.domains, Routes: s.routes, Standings: s.standings, CatchUp: s.boundCatchUps(s.store.CatchUp()),
 		Clicks: s.clicks, Trust: trust, Audience: links.Audience, Log: s.log,
-		Gates: redirect.Gates{Passwords: password.NewGuard(links.Passwords), Spend: links.Spend},
+		Gates: redirect.Gates{Passwords: s.linkPasswordGuard(), Spend: links.Spend},
 	}
 	return nil
 }

@@ -22,8 +22,9 @@ func (s *Server) startSignIn(context.Context) (err error) {
 	options := signin.Options{
 		Store: s.store, Keys: services.Keys, Spaces: services.Spaces, IDs: s.ids, Hasher: services.Links.Passwords, Log: s.log,
 		BaseURL: s.baseURL, Registration: chosen.Registration, SessionLifetime: chosen.SessionLifetime,
-		ProviderAdmits: chosen.OIDCAdmits, Secret: s.secrets.Visitors[:], SignUps: throttle.New(chosen.SignUpRate, 0),
-		WrongPasswords: throttle.NewStrikes(chosen.WrongPasswordRate, 0, services.Trust, s.log.With("setting", "wrong-password-rate")),
+		ProviderAdmits: chosen.OIDCAdmits, Secret: s.secrets.Visitors[:],
+		SignUps:        s.shared.Limiter("sign-up", throttle.New(chosen.SignUpRate, 0)),
+		WrongPasswords: s.strikes("wrong-password-rate", chosen.WrongPasswordRate, 0),
 	}
 	if chosen.SMTP != "" {
 		if options.Mail, err = mail.NewSender(chosen.SMTP, chosen.MailFrom); err != nil {

@@ -2,6 +2,7 @@
 package throttle
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"net/netip"
 	"sync"
@@ -29,10 +30,12 @@ type Rate struct {
 	Per   time.Duration
 }
 
-// Key is a secret hash, so nobody can aim at another's slot. It is never 0.
+// Key says whose events are counted.
 type Key uint64
 
-func ID(id int64) Key      { return Key(maphash.Comparable(seed, id) | 1<<63) }
+func ID(id int64) Key { return Key(id) }
+
+// Text is a secret hash, which is never 0. Unlike the other keys, it differs between nodes.
 func Text(text string) Key { return Key(maphash.String(seed, text) | 1<<63) }
 
 // Address is the same for a whole IPv6 /64, which one household has.
@@ -40,9 +43,10 @@ func Address(address netip.Addr) Key {
 	address = proxy.Untranslated(address)
 	octets := address.As16()
 	if address.Unmap().Is6() {
-		clear(octets[8:])
+		return Key(binary.BigEndian.Uint64(octets[:8]))
 	}
-	return Key(maphash.Bytes(seed, octets[:]) | 1<<63)
+	// As a /64 this is multicast, from which nobody sends.
+	return Key(0xff<<56 | binary.BigEndian.Uint64(octets[8:]))
 }
 
 // Verdict is how a key stands after an event. The zero Verdict says that no limit applies.
@@ -71,11 +75,16 @@ type Limiter struct {
 	// table is made for the first event, so an idle server does without.
 	once  sync.Once
 	table *[sets][slotsPerSet]slot
+
+	// shared is nil unless other nodes count too, under the same name.
+	shared    *Shared
+	name      string
+	announces bool
 }
 
 // slot is written under its set's lock, and may be read without.
 type slot struct {
-	key           atomic.Uint64
+	mark          atomic.Uint64
 	endsAt, count atomic.Int64
 }
 
@@ -94,11 +103,32 @@ func (l *Limiter) Take(key Key, now time.Time) Verdict {
 	if l == nil {
 		return Verdict{}
 	}
+	if l.shared != nil {
+		return l.takeShared(key, now)
+	}
+	return l.takeAlone(l.mark(key), now)
+}
+
+// mark is a secret hash, so nobody can aim at another's slot. It is never 0.
+func (l *Limiter) mark(key Key) uint64 {
+	if l.shared != nil {
+		return l.shared.hash(key) | 1<<63
+	}
+	return maphash.Comparable(seed, key) | 1<<63
+}
+
+// lock returns the lock of the mark's set, held.
+func (l *Limiter) lock(mark uint64) *sync.Mutex {
 	l.once.Do(func() { l.table = new([sets][slotsPerSet]slot) })
-	at, lock := int64(now.Sub(epoch)), &l.locks[key%sets%locks]
+	lock := &l.locks[mark%sets%locks]
 	lock.Lock()
-	defer lock.Unlock()
-	s := l.window(key, at)
+	return lock
+}
+
+func (l *Limiter) takeAlone(mark uint64, now time.Time) Verdict {
+	at := int64(now.Sub(epoch))
+	defer l.lock(mark).Unlock()
+	s := l.window(mark, at)
 	refused := s.count.Load() == l.rate.Count
 	if !refused && s.count.Add(1) == l.rate.Count {
 		if l.penalty > 0 {
@@ -111,8 +141,8 @@ func (l *Limiter) Take(key Key, now time.Time) Verdict {
 
 // window finds or opens the key's. A crowded set forgets the key with the fewest events, so a flood of new keys
 // neither frees one that is at its limit nor blocks an innocent one.
-func (l *Limiter) window(key Key, at int64) *slot {
-	set := &l.table[key%sets]
+func (l *Limiter) window(mark uint64, at int64) *slot {
+	set := &l.table[mark%sets]
 	var chosen *slot
 	var fewest int64
 	for i := range set {
@@ -120,7 +150,7 @@ func (l *Limiter) window(key Key, at int64) *slot {
 		if s.endsAt.Load() > at {
 			count = s.count.Load()
 		}
-		if s.key.Load() == uint64(key) {
+		if s.mark.Load() == mark {
 			if chosen = s; count > 0 {
 				return s
 			}
@@ -132,7 +162,7 @@ func (l *Limiter) window(key Key, at int64) *slot {
 	}
 	// The count goes first, so that a reader never takes the old one for the new key's.
 	chosen.count.Store(0)
-	chosen.key.Store(uint64(key))
+	chosen.mark.Store(mark)
 	chosen.endsAt.Store(at + int64(l.rate.Per))
 	return chosen
 }
@@ -159,9 +189,10 @@ func (l *Limiter) Wait(key Key, now time.Time) time.Duration {
 	if !l.AnyFull(now) {
 		return 0
 	}
-	set := &l.table[key%sets]
+	mark := l.mark(key)
+	set := &l.table[mark%sets]
 	for i := range set {
-		if s := &set[i]; s.key.Load() == uint64(key) && s.count.Load() == l.rate.Count {
+		if s := &set[i]; s.mark.Load() == mark && s.count.Load() == l.rate.Count {
 			return max(0, time.Duration(s.endsAt.Load())-now.Sub(epoch))
 		}
 	}
