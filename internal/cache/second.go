@@ -84,9 +84,14 @@ func (s *Second) Start(ctx context.Context, log *slog.Logger) {
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.workers.Go(func() {
 		var warning rarely.Gate
-		for again := true; again; again = pause.For(ctx, checkEraEvery) {
-			if err := s.agreeOnEra(ctx); err != nil && ctx.Err() == nil && warning.Open(time.Now(), time.Minute) {
+		for wait := time.Duration(0); pause.For(ctx, wait); {
+			err := s.agreeOnEra(ctx)
+			if err != nil && ctx.Err() == nil && warning.Open(time.Now(), time.Minute) {
 				log.Warn("cannot use the second cache before the change feed is read", "error", err)
+			}
+			// The remote cache is still connecting at a start, and asking it costs nothing then.
+			if wait = checkEraEvery; err == nil && s.ready() == nil {
+				wait /= 20
 			}
 		}
 	})

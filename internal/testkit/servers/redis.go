@@ -1,0 +1,152 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/testkit/process"
+)
+
+// Redis is one Redis server, which asks for a password. It saves only on the command SAVE.
+type Redis struct {
+	URL string
+
+	dir, port, busPort string
+	line               []string
+	cmd                *exec.Cmd
+	exited             chan struct{}
+}
+
+// StartRedis takes further arguments for the server.
+func StartRedis(args ...string) (r *Redis, err error) {
+	program, err := find("redis-server", "redis-server")
+	if err != nil {
+		return nil, err
+	}
+	r = &Redis{}
+	if r.dir, err = os.MkdirTemp("", "jaunt-redis-"); err != nil {
+		return nil, err
+	}
+	// Another program may take a free port first.
+	for range 3 {
+		if r.port, err = FreePort(); err == nil {
+			r.busPort, err = FreePort()
+		}
+		if err != nil {
+			break
+		}
+		r.line = append([]string{
+			program, "--bind", "127.0.0.1", "--port", r.port, "--cluster-port", r.busPort, "--dir", r.dir, "--save", "", "--requirepass", password,
+		}, args...)
+		if err = r.Resume(); err == nil {
+			r.URL = (&url.URL{Scheme: "redis", User: url.UserPassword("", password), Host: "127.0.0.1:" + r.port}).String()
+			return r, nil
+		}
+		r.Crash()
+	}
+	r.Stop()
+	return nil, fmt.Errorf("start Redis: %w", err)
+}
+
+// OwnRedis runs a server until the test ends. It skips the test unless JAUNT_TEST_ENGINES lists redis, or is empty
+// while JAUNT_TEST_ALL is set.
+func OwnRedis(t *testing.T, args ...string) *Redis {
+	t.Helper()
+	chosen := os.Getenv("JAUNT_TEST_ENGINES")
+	if all := chosen == "" && os.Getenv("JAUNT_TEST_ALL") != ""; !all && !slices.Contains(strings.Split(chosen, ","), "redis") {
+		t.Skip("set JAUNT_TEST_ALL=1 or JAUNT_TEST_ENGINES=redis to test with Redis")
+	}
+	r, err := StartRedis(args...)
+	checkStart(t, err)
+	t.Cleanup(r.Stop)
+	return r
+}
+
+// OwnRedisCluster is like OwnRedis, for three shards without replicas. Any one's URL leads to all.
+func OwnRedisCluster(t *testing.T) (shards []*Redis) {
+	t.Helper()
+	const count, slots = 3, 16384
+	for i := range count {
+		r := OwnRedis(t, "--cluster-enabled", "yes")
+		shards = append(shards, r)
+		_, err := r.Do("CLUSTER", "ADDSLOTSRANGE", strconv.Itoa(i*slots/count), strconv.Itoa((i+1)*slots/count-1))
+		checkStart(t, err)
+		for _, other := range shards[:i] {
+			_, err := r.Do("CLUSTER", "MEET", "127.0.0.1", other.port, other.busPort)
+			checkStart(t, err)
+		}
+	}
+	for _, r := range shards {
+		checkStart(t, process.Poll(t.Context(), 100*time.Millisecond, func() (bool, error) {
+			info, err := r.Do("CLUSTER", "INFO")
+			return strings.Contains(info, "cluster_state:ok"), err
+		}))
+	}
+	return shards
+}
+
+// Do runs a command with redis-cli, and returns what that prints.
+func (r *Redis) Do(command ...string) (string, error) {
+	cmd := exec.Command("redis-cli", append([]string{"-e", "-h", "127.0.0.1", "-p", r.port}, command...)...)
+	cmd.Env = append(os.Environ(), "REDISCLI_AUTH="+password)
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w: %s", command[0], err, output)
+	}
+	return strings.TrimSpace(string(output)), nil
+}
+
+// Resume starts the server again after Crash, on the same port, with what it last saved.
+func (r *Redis) Resume() error {
+	log, err := os.Create(filepath.Join(r.dir, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	cmd := exec.Command(r.line[0], r.line[1:]...)
+	cmd.Stdout, cmd.Stderr = log, log
+	process.EndWithParent(cmd)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	exited := make(chan struct{})
+	r.cmd, r.exited = cmd, exited
+	go func() {
+		_ = cmd.Wait()
+		close(exited)
+	}()
+	return process.Poll(context.Background(), 10*time.Millisecond, func() (bool, error) {
+		output, err := os.ReadFile(log.Name())
+		select {
+		case <-exited:
+			return false, fmt.Errorf("it exited:\n%s", output)
+		default:
+			return strings.Contains(string(output), "Ready to accept connections"), err
+		}
+	})
+}
+
+// Crash kills the server.
+func (r *Redis) Crash() {
+	if r.cmd != nil {
+		_ = r.cmd.Process.Kill()
+		<-r.exited
+	}
+}
+
+// Stop ends the server and deletes its data.
+func (r *Redis) Stop() {
+	r.Crash()
+	_ = os.RemoveAll(r.dir)
+}
+
+func (r *Redis) PID() int { return r.cmd.Process.Pid }
