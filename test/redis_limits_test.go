@@ -1,13 +1,16 @@
 package test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/config"
+	"github.com/jaunt/jaunt/internal/signin"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
+	"github.com/jaunt/jaunt/internal/testkit/servers"
 	"github.com/jaunt/jaunt/internal/throttle"
 )
 
@@ -64,4 +67,33 @@ func (p pair) limitsAreShared(t *testing.T) {
 		})
 		p.node(node).Visit(t, "/"+plain.Code, "X-Forwarded-For: 203.0.113.6").LeadsTo(t, plain.URL)
 	}
+}
+
+func TestRedisSharesTheLimitsOfFormsAndAddresses(t *testing.T) {
+	t.Parallel()
+	const limit = 2
+	server, database := servers.OwnRedis(t), servers.PostgresDatabase(t)
+	adjust := func(s *config.Settings) {
+		rate := throttle.Rate{Count: limit, Per: time.Hour}
+		s.AddressRate, s.ReportRate, s.SignUpRate, s.WrongPasswordRate = rate, rate, rate, rate
+		s.Registration, s.TrustedProxies = signin.Open, []string{"127.0.0.1"}
+	}
+	p := pair{a: redisNode(t, database, server.URL+patiently, adjust), b: redisNode(t, database, server.URL+patiently, adjust)}
+	link, key := p.a.Create(t, `{"url": "https://example.com/"}`), p.a.WithKey(t, `{"name": "paced"}`).Secret()
+	submit := func(node int, path string, fields ...string) apitest.Answer {
+		guest := p.node(node).Guest()
+		guest.Header.Set("X-Forwarded-For", "203.0.113.1")
+		return guest.Submit(t, path, fields...).Answer
+	}
+	wantAllowed(t, "calls", limit, func(i int) apitest.Answer {
+		return p.node(i).As(key).Call(t, "GET /links", "", "X-Forwarded-For: 203.0.113.2")
+	})
+	wantAllowed(t, "reports", limit, func(i int) apitest.Answer { return submit(i, "/-/report", "url", link.Code, "reason", "spam") })
+	wantAllowed(t, "sign-ups", limit, func(i int) apitest.Answer {
+		return submit(i, "/-/sign-up", "username", fmt.Sprint("newcomer", i), "password", apitest.Password)
+	})
+	// The third try goes to the node that saw the second, and so knows of the block at once.
+	wantAllowed(t, "wrong passwords", limit, func(i int) apitest.Answer {
+		return submit(min(i, 1), "/-/sign-in", "username", "admin", "password", "not the password")
+	})
 }
