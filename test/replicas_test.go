@@ -1,6 +1,7 @@
 package test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"testing"
@@ -100,4 +101,33 @@ func TestAReplicaThatLagsOrDiesCostsOnlySpeed(t *testing.T) {
 		network.Cut()
 		apitest.Start(t, urls[0], withReplica).Visit(t, "/spare-0").LeadsTo(t, marked)
 	})
+}
+
+func TestAFormerPrimaryServesNoCommitThatWasLostWithIt(t *testing.T) {
+	t.Parallel()
+	r := servers.Replicate(t, servers.PostgresStandby)
+	urls := newReplicatedDatabase(t, r)
+	both := servers.JoinHosts(urls...)
+	s := apitest.Start(t, both, func(s *config.Settings) { s.DatabaseReplicas = urls[0] })
+	// Each code is visited once, so that some visit comes after the node has looked at the old host again.
+	var codes []string
+	for range 40 {
+		codes = append(codes, s.Create(t, `{"url": "https://example.com/kept"}`).Code)
+	}
+	time.Sleep(2 * time.Second)
+	r[1].Crash()
+	old, err := connectTo(t, urls[0]).Conn(t.Context())
+	check(t, err)
+	defer old.Close()
+	for _, statement := range []string{"SET synchronous_commit = local", "UPDATE links SET url = 'https://example.com/lost'"} {
+		_, err := old.ExecContext(t.Context(), statement)
+		check(t, err)
+	}
+	r[0].Crash()
+	check(t, errors.Join(r[1].Resume(), r[1].Promote(), r[0].ResumeReadOnly()))
+	eventually(t, "the new primary", func() (bool, error) { return s.Visit(t, "/-/ready").Status == http.StatusOK, nil })
+	for _, code := range codes {
+		s.Visit(t, "/"+code).LeadsTo(t, "https://example.com/kept")
+		time.Sleep(50 * time.Millisecond)
+	}
 }

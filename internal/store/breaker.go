@@ -17,6 +17,8 @@ const (
 	probeWithin = 2 * time.Second
 	// One silence may be this process's own stall.
 	silencesToTrip = 2
+	// With no other host to move to, running work may sit out a pause of as long as a statement may take.
+	silencesToTripAlone = uint32(statementTimeout / (probeEvery + probeWithin))
 )
 
 var (
@@ -34,12 +36,12 @@ type prober struct {
 // watch reports the outcome of each probe until ctx ends, and errSilent once the host's circuit breaker is open. Only
 // probes count towards that, so no slow query and no impatient caller can open it. Neither does a refusal, which is
 // quick by itself.
-func (h *host) watch(ctx context.Context, ask func(context.Context, driver.Conn) error, report func(error)) {
+func (h *host) watch(ctx context.Context, silences uint32, ask func(context.Context, driver.Conn) error, report func(error)) {
 	p := &prober{host: h, ask: ask}
 	defer p.hangUp()
 	breaker := gobreaker.NewCircuitBreaker[struct{}](gobreaker.Settings{
 		Timeout:     probeEvery / 2,
-		ReadyToTrip: func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= silencesToTrip },
+		ReadyToTrip: func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= silences },
 		IsExcluded:  func(err error) bool { return err != nil && !errors.Is(err, errSilent) },
 	})
 	for first := true; first || pause.For(ctx, probeEvery); first = false {

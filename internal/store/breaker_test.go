@@ -14,11 +14,16 @@ import (
 )
 
 func TestTheBreakerOpensForAHangButNotForSlowQueries(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	servers.EachShared(t, func(t *testing.T, url string) {
 		t.Parallel()
 		network := servers.NewProxy(t, url)
-		hung, slow := storetest.At(t, network.URL).Open(t), storetest.At(t, url).Open(t)
+		// With a second host, even one that is down, a hang is given up sooner.
+		down := servers.NewProxy(t, url)
+		down.Cut()
+		hung, slow := storetest.At(t, servers.JoinHosts(network.URL, down.URL)).Open(t), storetest.At(t, servers.JoinHosts(url, down.URL)).Open(t)
+		alone := storetest.At(t, network.URL).Open(t)
 		var callers sync.WaitGroup
 		defer callers.Wait()
 
@@ -45,7 +50,14 @@ func TestTheBreakerOpensForAHangButNotForSlowQueries(t *testing.T) {
 			}
 		})
 
+		// A host whose very first probe gets no answer is given up at once.
+		time.Sleep(time.Second)
 		network.Hang()
+		callers.Go(func() {
+			if err := alone.Ping(t.Context()); err != nil {
+				t.Errorf("a read that only had a pause to sit out gave %v", err)
+			}
+		})
 		wantRefusal := func(err error) {
 			if !fault.Is(err, fault.Unavailable) || !strings.Contains(err.Error(), "does not answer in time") {
 				t.Errorf("got %v, want the breaker's refusal", err)
@@ -54,6 +66,7 @@ func TestTheBreakerOpensForAHangButNotForSlowQueries(t *testing.T) {
 		// The write was waiting when the breaker opened, and the read comes after that.
 		wantRefusal(hung.Write(t.Context(), adding(sample(2))))
 		wantRefusal(hung.Ping(t.Context()))
+		time.Sleep(time.Second)
 		network.Restore()
 		testkit.Until(t, "the breaker closes", func() bool { return hung.Ping(t.Context()) == nil })
 		check(t, hung.Write(t.Context(), adding(sample(2))))

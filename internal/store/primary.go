@@ -46,6 +46,8 @@ type primary struct {
 	log     *slog.Logger
 	// galera says that a connection has reached a Galera member.
 	galera atomic.Bool
+	// moves counts the times that another host came into use.
+	moves atomic.Int64
 
 	stop     context.CancelFunc
 	watchers sync.WaitGroup
@@ -55,9 +57,9 @@ type primary struct {
 	started    bool
 	// timeline is the latest that any host has shown.
 	timeline string
-	// current is nil while no host can be used, and outage then says why.
-	current *candidate
-	outage  error
+	// current is nil while no host can be used, and outage then says why. last stays.
+	current, last *candidate
+	outage        error
 }
 
 func findPrimary(ctx context.Context, d *dialect, hosts []*host, log *slog.Logger) (*primary, error) {
@@ -102,7 +104,11 @@ func (p *primary) alone() bool { return len(p.candidates) == 1 }
 
 func (p *primary) watch(ctx context.Context, c *candidate) {
 	var said role
-	c.watch(ctx, func(ctx context.Context, conn driver.Conn) (err error) {
+	silences := uint32(silencesToTrip)
+	if p.alone() {
+		silences = silencesToTripAlone
+	}
+	c.watch(ctx, silences, func(ctx context.Context, conn driver.Conn) (err error) {
 		if p.alone() {
 			return conn.(driver.Pinger).Ping(ctx)
 		}
@@ -179,6 +185,10 @@ func (p *primary) use(best *candidate, outage error) {
 		p.log.Warn("the database is unavailable; requests that need it are refused", "error", outage)
 	case p.started || !p.alone():
 		p.log.Info("using a database host", "host", best.name)
+	}
+	if best != nil && best != p.last {
+		p.last = best
+		p.moves.Add(1)
 	}
 	p.current, p.outage = best, outage
 }

@@ -23,6 +23,8 @@ var errLagging = errors.New("it lacks commits that the primary has")
 
 // progress is each lane's count of commits on the primary, as read after a moment.
 type progress struct {
+	// epoch is the replica's at that time.
+	epoch   int64
 	moment  int64
 	commits map[int64]int64
 }
@@ -45,28 +47,38 @@ type replica struct {
 	goal, proven atomic.Pointer[progress]
 	// term is nil unless the replica is in use.
 	term atomic.Pointer[term]
+	// outages counts the times that it stopped answering, and moves those that the primary changed.
+	outages atomic.Int64
+	moves   *atomic.Int64
 }
 
+// epoch changes whenever the replica may have come to hold commits that the primary lacks, as a former primary can.
+func (r *replica) epoch() int64 { return r.outages.Load() + r.moves.Load() }
+
 func (r *replica) hasReached(moment int64) bool {
-	return r.term.Load() != nil && r.proven.Load().moment >= moment
+	proven := r.proven.Load()
+	return r.term.Load() != nil && proven.moment >= moment && proven.epoch == r.epoch()
 }
 
 // follow keeps the replica's proof up to date until ctx ends.
-func (r *replica) follow(ctx context.Context, primary *engine, now func() int64) {
+func (r *replica) follow(ctx context.Context, primary *Store) {
 	defer r.engine.reads.Close()
 	// The primary is read apart from the probes, so that its faults are not taken for the replica's.
 	var setter sync.WaitGroup
 	defer setter.Wait()
-	setter.Go(func() { r.setGoals(ctx, primary, now) })
+	setter.Go(func() { r.setGoals(ctx, primary) })
 
 	var commits map[int64]int64
-	var warned bool
+	var warned, answered bool
 	usedAt := time.Now()
-	r.watch(ctx, func(ctx context.Context, conn driver.Conn) (err error) {
+	r.watch(ctx, silencesToTrip, func(ctx context.Context, conn driver.Conn) (err error) {
 		commits, err = pairs[int64, int64](ctx, conn, laneCommits)
 		return err
 	}, func(err error) {
-		if err == nil {
+		if answered && err != nil {
+			r.outages.Add(1)
+		}
+		if answered = err == nil; answered {
 			err = r.judge(commits)
 		}
 		if t := r.term.Load(); err == nil && t == nil {
@@ -91,17 +103,25 @@ func (r *replica) judge(commits map[int64]int64) error {
 	if goal := r.goal.Load(); goal != nil && goal.within(commits) {
 		r.proven.Store(goal)
 	}
-	if proven := r.proven.Load(); proven == nil || !proven.within(commits) {
+	if proven := r.proven.Load(); proven == nil || proven.epoch != r.epoch() || !proven.within(commits) {
 		return errLagging
 	}
 	return nil
 }
 
 // setGoals keeps a goal until it is met, since under steady writes a replica never has all that the primary has now.
-func (r *replica) setGoals(ctx context.Context, primary *engine, now func() int64) {
+func (r *replica) setGoals(ctx context.Context, primary *Store) {
 	var setAt time.Time
+	marked := int64(-1)
 	for more := true; more; more = pause.For(ctx, probeEvery/2) {
-		next := &progress{moment: now(), commits: map[int64]int64{}}
+		next := &progress{epoch: r.epoch(), moment: primary.replicas.now(), commits: map[int64]int64{}}
+		if next.epoch != marked {
+			// A former primary may have one commit of this lane that was never acknowledged, but not two.
+			if primary.commitNothing(ctx) != nil || primary.commitNothing(ctx) != nil { //nolint:staticcheck // Each call commits.
+				continue
+			}
+			marked, setAt = next.epoch, time.Time{}
+		}
 		if goal := r.goal.Load(); time.Since(setAt) < goalLasts && (goal != r.proven.Load() || r.hasReached(next.moment)) {
 			continue
 		}
@@ -116,6 +136,14 @@ func (r *replica) setGoals(ctx context.Context, primary *engine, now func() int6
 			setAt = time.Now()
 		}
 	}
+}
+
+// commitNothing only raises the count of commits in this process's lane.
+func (s *Store) commitNothing(ctx context.Context) error {
+	return s.write(ctx, nil, func(tx *Tx) error {
+		tx.wrote = true
+		return nil
+	})
 }
 
 // Connect has each new connection repeat the proof, since a replica may have restarted from an earlier state.

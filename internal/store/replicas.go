@@ -62,7 +62,8 @@ func (s *Store) watchReplicas(ctx context.Context) {
 	}
 	for _, r := range s.replicas.all {
 		r.engine = &engine{dialect: s.dialect, reads: newPool(r, serverReaders)}
-		s.workers.Go(func() { r.follow(ctx, s.engine, s.replicas.now) })
+		r.moves = &s.primary.moves
+		s.workers.Go(func() { r.follow(ctx, s) })
 	}
 }
 

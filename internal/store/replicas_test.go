@@ -53,6 +53,11 @@ func TestAReplicaAnswersOnlyForWhatItHasProved(t *testing.T) {
 			}
 		}
 
+		claim(1)
+		time.Sleep(time.Second)
+		wantUnused("without a commit that the node made for its proof", routesFromCopy)
+		claim(0)
+		check(t, copied.Exec(fmt.Sprintf("INSERT INTO lanes (id, head, commits, clock, written_at) VALUES (%d, 0, 1000, 0, 0)", s.Lane())))
 		time.Sleep(time.Second)
 		wantUnused("without a commit from before the start", routesFromCopy)
 		claim(1)

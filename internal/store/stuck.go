@@ -8,7 +8,7 @@ import (
 )
 
 // A server that answers may still take no writes, as when it waits for a synchronous replica that is gone.
-const stuckAfter = 10 * time.Second
+const stuckAfter = statementTimeout
 
 var errStuck = fault.Outage("store_unavailable", "the database does not finish writes, so nothing was stored",
 	errors.New("an earlier transaction has been waiting for over "+stuckAfter.String()))
