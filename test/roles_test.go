@@ -69,7 +69,7 @@ func TestEachRoleAnswersItsOwnRequests(t *testing.T) {
 			{"GET /@main", 200, "redirect api"}, {"GET /-/report", 200, "redirect api"}, {"GET /-/report/sent", 200, "redirect api"},
 			{"GET /.well-known/assetlinks.json", 200, "redirect api"},
 			{"GET /api/v1/links", 200, "api"}, {"GET /api/v1/spaces/1", 200, "api"}, {"GET /api/v1/stats", 200, "api"},
-			{"GET /api/v1/clicks/live?seconds=0.01", 200, "api"}, {"GET /api/v1/openapi.json", 200, "api"},
+			{"GET /api/v1/clicks/live?seconds=0.01", 503, "api"}, {"GET /api/v1/openapi.json", 200, "api"},
 			{"GET /api/segment/get/none", 404, "api"}, {"GET /rest/health", 200, "api"}, {"GET /rest/v3/visits", 401, "api"},
 			{"GET /yourls-api.php", 403, "api"}, {"GET /-/sign-in", 200, "api"}, {"GET /-/docs", 200, "api"}, {"GET /-/app/app.js", 200, "api"},
 			{"GET /-/healthy", 200, "redirect api worker"}, {"GET /-/ready", 200, "redirect api worker"},

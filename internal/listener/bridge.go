@@ -40,7 +40,7 @@ func newHTTPServer(base context.Context, o *Options) *http.Server {
 	return &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			b := r.Context().Value(bridgeKey{}).(*bridge)
-			if b.accept(r); b.c.server.parting.Load() {
+			if b.accept(r); b.c.isParting() {
 				w.Header().Set("Connection", "close")
 			}
 			o.Handler.ServeHTTP(w, r)

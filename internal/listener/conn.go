@@ -95,6 +95,9 @@ func (c *conn) dismiss() {
 	}
 }
 
+// isParting says that the answer being made is the connection's last.
+func (c *conn) isParting() bool { return c.server.parting.Load() || c.dismissed.Load() }
+
 func (c *conn) setBusy(busy bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -127,7 +127,7 @@ func (c *conn) answerNext(out *output) (next step, answered bool) {
 		return c.sortOut(text, out), false
 	}
 	resp := out.ask(c.server.opts.Fast, &c.req)
-	keepAlive := c.keepAlive() && !c.server.parting.Load()
+	keepAlive := c.keepAlive() && !c.isParting()
 	out.add(resp, &c.parser, keepAlive)
 	c.in.discard(length)
 	c.searched, c.waiting = 0, notWaiting

@@ -49,6 +49,7 @@ func (s *Server) startAnalytics(ctx context.Context) error {
 	options := stats.Options{
 		Guard: s.services.Spaces, Links: s.services.Links, Domains: s.domains, Store: s.store, Warehouse: s.warehouse,
 		Pipeline: s.clicks, Leases: s.leases, Timeout: s.settings.QueryTimeout, Retention: s.settings.ClickRetention,
+		Deaf: !s.settings.Roles.Redirect && s.settings.NATS == "",
 	}
 	switch engine := s.warehouse.(type) {
 	case *warehouse.DuckDB:

@@ -60,6 +60,9 @@ type boundedRoutes struct {
 }
 
 func (s *Server) boundLookUps(source cache.RouteSource) cache.RouteSource {
+	if !s.store.Shared() {
+		return source
+	}
 	return boundedRoutes{source, shed.NewGate(shed.Options{Most: s.capacity.reads})}
 }
 

@@ -43,11 +43,16 @@ func (s *Server) runOnWorkers(ctx context.Context, work func(context.Context)) {
 }
 
 // runOnOneWorker runs work under the lease of that name, which this node asks for after a delay. A lease's name must
-// never change, since nodes of two releases run side by side in an upgrade.
+// never change, since nodes of two releases run side by side in an upgrade. Outside a cluster the work, which is
+// safe to repeat, takes no lease, whose renewals would keep an idle database writing.
 func (s *Server) runOnOneWorker(ctx context.Context, name string, delay time.Duration, work func(context.Context)) {
 	s.runOnWorkers(ctx, func(ctx context.Context) {
-		if pause.For(ctx, delay) {
+		switch {
+		case !pause.For(ctx, delay):
+		case s.settings.Clustered():
 			s.leases.Keep(ctx, name, work)
+		default:
+			work(ctx)
 		}
 	})
 }

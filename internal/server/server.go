@@ -156,7 +156,11 @@ func (s *Server) serve(context.Context) error {
 		go func() { s.failed <- s.public.Serve(tls.NewListener(s.httpsSocket, s.certificates.TLS())) }()
 	}
 	s.warnOnStop("requests that ran past shutdown-timeout were cut off", s.public.Shutdown)
-	if err := s.dir.Publish(s.localURL); err != nil {
+	forCommands := s.localURL
+	if !s.settings.Roles.API {
+		forCommands = s.baseURL
+	}
+	if err := s.dir.Publish(forCommands); err != nil {
 		s.log.Warn("client commands will need JAUNT_URL to find this server", "error", err)
 	}
 	return nil

@@ -35,6 +35,8 @@ type Gate struct {
 	// waiting holds a channel for each caller, which is closed to let it in.
 	waiting  list.List
 	governed bool
+	// movedAt is when a caller that had waited last got in.
+	movedAt time.Time
 }
 
 func NewGate(o Options) *Gate {
@@ -90,7 +92,12 @@ func (g *Gate) Leave() {
 // admitWaiting needs mu.
 func (g *Gate) admitWaiting() {
 	for g.running < g.width && g.waiting.Len() > 0 {
-		g.running++
-		close(g.waiting.Remove(g.waiting.Front()).(chan struct{}))
+		g.admitFirst()
 	}
+}
+
+// admitFirst needs mu.
+func (g *Gate) admitFirst() {
+	g.running, g.movedAt = g.running+1, time.Now()
+	close(g.waiting.Remove(g.waiting.Front()).(chan struct{}))
 }

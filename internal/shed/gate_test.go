@@ -118,7 +118,8 @@ func TestAGateNarrowsOnlyForFavouredWorkOnCrowdedProcessors(t *testing.T) {
 	}
 	visited.Store(true)
 	testkit.Until(t, "the gate is at its narrowest", hasWidth(2))
+	// Those inside never leave, and yet the queue moves.
+	enter(t, g, 3)
 	calm.Store(true)
-	enter(t, g, 1)
 	testkit.Until(t, "the gate is wide again", hasWidth(16))
 }

@@ -11,6 +11,8 @@ const (
 	crowdedDelay = 2 * time.Millisecond
 	// The favoured work counts as present for this long after its count has moved.
 	favourFor = time.Second
+	// However narrow a gate is, its queue moves this often, since those inside may only be waiting for slow clients.
+	moveEvery = 25 * time.Millisecond
 )
 
 // governIfNeeded needs mu. A gate with few callers costs no goroutine and no timer.
@@ -48,6 +50,9 @@ func (g *Gate) adjust(crowded bool) bool {
 	defer g.mu.Unlock()
 	if crowded {
 		g.width = max(g.Fewest, min(g.width, g.running)/2)
+		if g.waiting.Len() > 0 && g.running < g.Most && time.Since(g.movedAt) >= moveEvery {
+			g.admitFirst()
+		}
 	} else {
 		g.width = min(g.Most, g.width+g.width/8+1)
 		g.admitWaiting()

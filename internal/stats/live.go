@@ -6,6 +6,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/fault"
 )
 
 // pulse is the longest that a live stream stays silent and unchecked.
@@ -23,6 +24,9 @@ type Live struct {
 
 // Watch starts with the clicks that are made from now on.
 func (s *Service) Watch(ctx context.Context, caller access.Caller, q Selection) (*Live, error) {
+	if s.Deaf {
+		return nil, fault.New(fault.Unavailable, "wrong_role", "this node serves no redirects, so a live stream needs the server's setting --nats")
+	}
 	live := &Live{service: s, query: q.Query, labelled: time.Now()}
 	q.Tag, q.ExternalID = "", ""
 	scan, err := s.scanOf(ctx, caller, &q)

@@ -75,6 +75,8 @@ type Options struct {
 	Local  Local
 	Shared Shared
 	Leases Leases
+	// Deaf says that this node neither records clicks nor hears of those of others.
+	Deaf bool
 	// Timeout bounds a query. Retention is the age at which clicks move to the archive, or 0 for never.
 	Timeout, Retention time.Duration
 }
