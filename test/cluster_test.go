@@ -27,14 +27,14 @@ type stoppable interface {
 func startCluster(t *testing.T, databases []string) *cluster {
 	const key = "the-key-of-the-whole-cluster"
 	clickHouse, warehouse := servers.OwnWarehouse(t)
-	bus := servers.OwnNATS(t)
-	c := &cluster{engines: map[string]stoppable{"NATS": bus, "ClickHouse": clickHouse}}
+	bus, redis := servers.OwnNATS(t), servers.OwnRedis(t)
+	c := &cluster{engines: map[string]stoppable{"Redis": redis, "NATS": bus, "ClickHouse": clickHouse}}
 	addresses := []string{freeAddress(t), freeAddress(t), freeAddress(t)}
 	for _, address := range addresses {
 		c.nodes = append(c.nodes, start(t, process.Options{Key: key, Args: []string{
 			"--listen", address, "--base-url", "https://go.example.com", "--drain-time", "1s", "--memory", "256MiB",
 			"--database", servers.JoinHosts(databases...), "--database-replicas", servers.JoinHosts(databases[1:]...),
-			"--warehouse", warehouse, "--nats", bus.URL,
+			"--warehouse", warehouse, "--nats", bus.URL, "--redis", redis.URL,
 		}}))
 	}
 	c.front = process.NewClient(startExampleProxy(t, addresses, addresses), key)
