@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/netip"
 	"reflect"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -170,6 +172,38 @@ func TestRedisNeverBringsAnOldValueBack(t *testing.T) {
 	if startForgetful(t, database, server, "2").wantStored(t, "kept") {
 		t.Error("another release read the entry")
 	}
+}
+
+func TestRedisServesANodeThatStartsAmidEdits(t *testing.T) {
+	t.Parallel()
+	server, database := servers.OwnRedis(t), servers.PostgresDatabase(t)
+	writer := apitest.Start(t, database)
+	createCodes(t, writer, "busy")
+	first := startForgetful(t, database, server, "1")
+	first.awaitHits(t, "busy")
+
+	var enough atomic.Bool
+	var edits sync.WaitGroup
+	edits.Go(func() {
+		for i := 0; !enough.Load() && i < 2000; i++ {
+			if answer := writer.Call(t, "PATCH /links/busy", fmt.Sprintf(`{"url": "https://example.com/%d"}`, i)); answer.Status != http.StatusOK {
+				t.Error(answer)
+				return
+			}
+		}
+	})
+	finish := func() {
+		enough.Store(true)
+		edits.Wait()
+	}
+	defer finish()
+	late := startForgetful(t, database, server, "1")
+	finish()
+
+	// The other node's entry opens only if this one has counted each edit once.
+	late.second.Close()
+	first.awaitHits(t, "busy")
+	late.awaitHits(t, "busy")
 }
 
 func TestRedisForgetsWhatARestoreUndid(t *testing.T) {
