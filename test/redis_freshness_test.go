@@ -209,9 +209,12 @@ func TestRedisServesANodeThatStartsAmidEdits(t *testing.T) {
 func TestRedisForgetsWhatARestoreUndid(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
-		name                      string
-		eraIsUndone, writerGoesOn bool
-	}{{"within an era", false, false}, {"to before the era", true, false}, {"under a running writer", true, true}} {
+		name                               string
+		eraIsUndone, writerGoesOn, trimmed bool
+	}{
+		{"within an era", false, false, false}, {"to before the era", true, false, false},
+		{"under a running writer", true, true, false}, {"of a quiet installation", true, false, true},
+	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			server, database := servers.OwnRedis(t), servers.PostgresDatabase(t)
@@ -231,6 +234,10 @@ func TestRedisForgetsWhatARestoreUndid(t *testing.T) {
 			}
 			eachTable("CREATE TABLE saved_%[1]s AS TABLE %[1]s; ")
 			writer.Edit(t, "undone", `{"url": "https://example.com/undone"}`)
+			if c.trimmed {
+				_, err := db.Exec("DELETE FROM lanes; DELETE FROM changes")
+				check(t, err)
+			}
 			if c.eraIsUndone {
 				node = startForgetful(t, database, server, "1")
 			}

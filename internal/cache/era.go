@@ -25,6 +25,8 @@ type era struct {
 	ID    string
 	Began time.Time
 	Base  change.Position
+	// Witness is in the database unless that has gone back to before the era.
+	Witness int64
 }
 
 func (e *era) isOver() bool { return time.Since(e.Began).Abs() > eraLasts }
@@ -46,10 +48,7 @@ func (s *Second) agreeOnEra(ctx context.Context) error {
 	}
 	own := s.ready()
 	if own == nil || own.isOver() {
-		base, err := s.feed.HeardPosition(ctx)
-		if err == nil {
-			err = s.join(ctx, era{ID: rand.Text(), Began: time.Now(), Base: base})
-		}
+		err := s.beginEra(ctx)
 		if own = s.ready(); own == nil || err != nil {
 			return err
 		}
@@ -60,6 +59,17 @@ func (s *Second) agreeOnEra(ctx context.Context) error {
 		_, _ = s.remote.Swap(s.prefix+eraKey, found[0], s.eraSeal.Seal(nil, nil, plain, nil), eraLasts)
 	}
 	return err
+}
+
+func (s *Second) beginEra(ctx context.Context) (err error) {
+	e := era{ID: rand.Text(), Began: time.Now()}
+	if e.Base, err = s.feed.HeardPosition(ctx); err != nil {
+		return err
+	}
+	if e.Witness, err = s.feed.AddWitness(ctx); err != nil {
+		return err
+	}
+	return s.join(ctx, e)
 }
 
 // join listens first, and then replays what came before, so that each change since the base counts once.
@@ -73,7 +83,7 @@ func (s *Second) join(ctx context.Context, e era) error {
 	if now.Since(e.Base) > mostReplayed {
 		return change.ErrNoWay
 	}
-	err = s.feed.Replay(ctx, e.Base, now, h.replay)
+	err = s.feed.Replay(ctx, e.Witness, e.Base, now, h.replay)
 	h.whole.Store(err == nil)
 	return err
 }

@@ -68,7 +68,7 @@ func (h *history) hear(changes []change.Change) {
 		if h.firstHeard[c.Lane] == 0 {
 			h.firstHeard[c.Lane] = c.Number
 		}
-		if c.Number > h.Base[c.Lane].Number {
+		if c.Number > h.Base[c.Lane] {
 			h.add(c)
 		}
 	}

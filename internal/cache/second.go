@@ -36,7 +36,8 @@ type Remote interface {
 type Feed interface {
 	HeardUntil() time.Time
 	HeardPosition(ctx context.Context) (change.Position, error)
-	Replay(ctx context.Context, from, to change.Position, visit func([]change.Change)) error
+	AddWitness(ctx context.Context) (id int64, err error)
+	Replay(ctx context.Context, witness int64, from, to change.Position, visit func([]change.Change)) error
 }
 
 // Second is a cache between a node's memory and the database. Nothing is ever deleted from it: an entry is sealed with

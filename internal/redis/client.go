@@ -100,7 +100,11 @@ func (c *Client) connect(ctx context.Context) (*connection, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, a.timeout)
 	defer cancel()
-	if err := firstError(client.DoMulti(ctx, probes...)); err != nil {
+	if err = firstError(client.DoMulti(ctx, probes...)); err == nil {
+		// A server that is too old, or allows no scripts, would fail the first poll instead.
+		err = blocksScript.Exec(ctx, client, []string{c.prefix + "probe:" + blocksKey}, []string{"0-0"}).Error()
+	}
+	if err != nil {
 		client.Close()
 		return nil, err
 	}

@@ -46,11 +46,12 @@ func (s *Server) hearBlocks(ctx context.Context) error {
 	return nil
 }
 
+// routeSource asks Redis outside the gate, so that a Redis that hangs takes no room from the database.
 func (s *Server) routeSource() cache.RouteSource {
 	if s.second == nil {
-		return s.store
+		return s.boundLookUps(s.store)
 	}
-	return s.second.Routes(s.store)
+	return s.second.Routes(s.boundLookUps(s.store))
 }
 
 // spaceSource spares Redis a node that holds every space anyway.

@@ -29,7 +29,7 @@ type serviceParts struct {
 
 // openCaches subscribes each cache before it reads anything, so that no change falls in between.
 func (s *Server) openCaches(ctx context.Context) error {
-	s.routes = cache.NewRoutes(s.boundLookUps(s.routeSource()), s.budget.routes, s.log)
+	s.routes = cache.NewRoutes(s.routeSource(), s.budget.routes, s.log)
 	s.store.Subscribe(s.routes)
 	if s.settings.Roles.Redirect {
 		s.routes.Start(ctx)

@@ -81,8 +81,10 @@ type commit struct {
 	changes []change.Change
 }
 
+func newLaneID() int64 { return 1 + rand.Int64N(1<<53-1) }
+
 func openFeed(ctx context.Context, e *engine, log *slog.Logger) (*feed, error) {
-	f := &feed{engine: e, log: log, laneID: 1 + rand.Int64N(1<<53-1)}
+	f := &feed{engine: e, log: log, laneID: newLaneID()}
 	f.lane.id = f.laneID
 	lanes, err := selectRows(ctx, e, laneRows, "")
 	for _, l := range lanes {

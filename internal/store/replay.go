@@ -25,46 +25,35 @@ func (s *Store) HeardPosition(ctx context.Context) (change.Position, error) {
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	position := change.Position{}
-	for lane, head := range heads {
-		if head > 0 {
-			if position[lane], err = s.mark(ctx, lane, head); err != nil {
-				return nil, err
-			}
-		}
-	}
 	// This process's commits show in the database before it tells of them, but not after the next write.
 	if err = s.write(ctx, nil, func(*Tx) error { return nil }); err == nil && s.follower != nil {
 		err = s.follower.catchUp()
 	}
-	return position, err
+	return heads, err
 }
 
-func (s *Store) mark(ctx context.Context, lane, head int64) (change.Mark, error) {
-	row, _, err := readRow(ctx, s.engine, changeRows, key2(lane, head))
-	return change.Mark{Number: head, Clock: row.lastClock}, err
+// AddWitness leaves a mark that no earlier backup of the database has. It is an empty lane, and so lasts as long as a change.
+func (s *Store) AddWitness(ctx context.Context) (id int64, err error) {
+	id = newLaneID()
+	return id, s.write(ctx, nil, func(tx *Tx) error {
+		laneRows.in(tx).put(lane{id: id, writtenAt: time.Now()})
+		return nil
+	})
 }
 
-// Replay visits the changes after one position, up to another. It fails with change.ErrNoWay unless the first is in the
-// past of the second, and the feed holds all that is between them.
-func (s *Store) Replay(ctx context.Context, from, to change.Position, visit func([]change.Change)) error {
-	for lane, was := range from {
-		// A process that outlives a restore numbers on from where it was, so the head alone proves nothing.
-		now, err := s.mark(ctx, lane, was.Number)
-		if err != nil {
-			return err
-		}
-		if now != was || to[lane].Number < was.Number {
-			return change.ErrNoWay
-		}
+// Replay visits the changes after one position, up to another. It fails with change.ErrNoWay unless the database has the
+// witness, which was added after the first, and the feed holds all that is between them.
+func (s *Store) Replay(ctx context.Context, witness int64, from, to change.Position, visit func([]change.Change)) error {
+	if _, found := to[witness]; !found {
+		return change.ErrNoWay
 	}
 	for lane, end := range to {
-		for at := from[lane].Number; at < end.Number; {
+		for at := from[lane]; at < end; {
 			changes, err := s.feed.changesFrom(ctx, s.reads, lane, at)
 			if err != nil {
 				return s.explain(err)
 			}
-			changes = slices.DeleteFunc(changes, func(c change.Change) bool { return c.Number > end.Number })
+			changes = slices.DeleteFunc(changes, func(c change.Change) bool { return c.Number > end })
 			if at += int64(len(changes)); len(changes) == 0 || changes[len(changes)-1].Number != at {
 				return change.ErrNoWay
 			}
