@@ -17,6 +17,7 @@ import (
 const (
 	connectTimeout = 5 * time.Second
 	serverReaders  = 16
+	serverWriters  = 4
 	// Connections close before a server's own limit on idling would close them.
 	maxIdleTime = 30 * time.Second
 )
@@ -36,7 +37,13 @@ func connect(ctx context.Context, o *Options) (e *engine, name string, err error
 		return nil, name, err
 	}
 	// The writer and the feed's follower have a pool of their own, so that slow reads hold up neither.
-	return &engine{dialect: d, primary: p, writes: newPool(p, 4), reads: newPool(p, serverReaders)}, name, nil
+	e = &engine{dialect: d, primary: p, writes: newPool(p, serverWriters), reads: newPool(p, serverReaders)}
+	if d == mysqlDialect {
+		if err := e.findShards(ctx, o); err != nil {
+			return nil, name, errors.Join(err, e.close())
+		}
+	}
+	return e, name, nil
 }
 
 func readAddress(text string, log *slog.Logger) (d *dialect, hosts []*host, name string, err error) {

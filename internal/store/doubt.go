@@ -7,6 +7,10 @@ import (
 
 // settledCommits returns a lane's count of commits, once no commit that was sent earlier can change it any more.
 func (e *engine) settledCommits(l lane) (commits int64, err error) {
+	if e.shards != nil {
+		// Should this fail, the lane's row stays locked or the commit stays listed, and the steps below say so.
+		_ = e.shards.finishAbandoned(context.Background())
+	}
 	err = e.untilUncontended(context.Background(), func() error {
 		tx, end, err := e.begin()
 		if err != nil {
@@ -25,5 +29,8 @@ func (e *engine) settledCommits(l lane) (commits int64, err error) {
 		// the doubtful one.
 		return tx.sql.Commit()
 	})
-	return commits, err
+	if err != nil {
+		return 0, err
+	}
+	return commits, e.awaitWholeCommits(context.Background())
 }

@@ -19,6 +19,8 @@ type engine struct {
 	// primary is nil unless the engine is shared.
 	primary *primary
 	galera  bool
+	// shards is nil unless the server is a Spider node.
+	shards *shards
 	// bulkSettings and usualSettings are statements for the start and the end of a bulk load, if the engine has any.
 	bulkSettings, usualSettings []string
 }
@@ -32,6 +34,9 @@ func (e *engine) close() error {
 	if e.primary != nil {
 		// A connection that cannot say goodbye loses nothing.
 		_, _ = e.reads.Close(), e.writes.Close()
+		if e.shards != nil {
+			_ = e.shards.db.Close()
+		}
 		e.primary.stopWatching()
 		return nil
 	}
@@ -48,7 +53,11 @@ func (e *engine) each(ctx context.Context, q querier, query string, args []any, 
 
 // eachSlow is for a query that may take long, and so must end with ctx.
 func (e *engine) eachSlow(ctx context.Context, q querier, query string, args []any, visit func(*sql.Rows) error) error {
-	rows, err := q.QueryContext(ctx, e.bind(query), args...)
+	return eachRow(ctx, q, e.bind(query), args, visit)
+}
+
+func eachRow(ctx context.Context, q querier, query string, args []any, visit func(*sql.Rows) error) error {
+	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
 		return err
 	}

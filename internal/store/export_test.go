@@ -77,3 +77,5 @@ func (s *Store) PauseBulk() error {
 		return nil
 	})
 }
+
+var ErrInDoubt = errInDoubt

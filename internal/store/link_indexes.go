@@ -88,7 +88,7 @@ func (tx *Tx) findEndings(linkIDs []int64) {
 	near := fmt.Sprint(" AND l.expires_at <> 0 AND c.last_at <> 0 AND l.expires_at - c.last_at <= ", 2*link.ExpiringSpan.Microseconds())
 	tx.err = byKeys([]string{"c.link_id"}, keysOf(linkIDs), func(condition string, args []any) error {
 		const query = "SELECT l.space_id, l.created_at, l.id, l.expires_at, c.last_at FROM link_counts c JOIN links l ON l.id = c.link_id"
-		return tx.engine.each(context.Background(), tx.sql, query+condition+near, args, endingRows.collect(&found))
+		return tx.engine.each(context.Background(), tx.sql, query+condition+near+tx.engine.awaitingCommits(), args, endingRows.collect(&found))
 	})
 	rows := make([]*endingRow, len(found))
 	for i := range found {

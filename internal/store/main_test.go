@@ -6,4 +6,4 @@ import (
 	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
-func TestMain(m *testing.M) { servers.Main(m) }
+func TestMain(m *testing.M) { servers.MainWithSpider(m) }

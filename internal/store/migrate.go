@@ -10,8 +10,8 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// migrations lists each version's statements, from version 1. A released one never changes.
-var migrations = []func(*dialect) []string{firstTables, secondTables, thirdTables, fourthTables}
+// migrations lists each version's new tables, from version 1. A released one never changes.
+var migrations = []func() []tableSchema{firstTables, secondTables, thirdTables, fourthTables}
 
 func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 	lock, err := e.writes.Conn(ctx)
@@ -24,6 +24,11 @@ func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 		return err
 	} else if warning != "" {
 		log.Warn("the database server may lose acknowledged writes in a power loss", "cause", warning)
+	}
+	if e.shards != nil {
+		if err := e.shards.prepare(ctx); err != nil {
+			return err
+		}
 	}
 	unlock := func() {}
 	if e.galera = e.shared && e.primary.galera.Load(); e.galera {
@@ -39,8 +44,12 @@ func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 	// A version's filling follows its statements, and brings stored rows up to it.
 	fillings := map[int]func(context.Context, *sql.Tx) error{4: e.indexStoredLinks}
 	var steps []*goose.Migration
-	for i, statements := range migrations {
-		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: runAll(statements(e.dialect), fillings[i+1])}, nil))
+	for i, tables := range migrations {
+		var statements []string
+		for _, t := range tables() {
+			statements = append(statements, e.createTable(t)...)
+		}
+		steps = append(steps, goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: runAll(statements, fillings[i+1])}, nil))
 	}
 	provider, err := goose.NewProvider(e.goose, e.writes, nil,
 		goose.WithGoMigrations(steps...), goose.WithDisableGlobalRegistry(true), goose.WithTableName("schema_versions"))
@@ -56,6 +65,13 @@ func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 	}
 	_, err = provider.Up(ctx)
 	return err
+}
+
+func (e *engine) createTable(t tableSchema) []string {
+	if e.shards == nil {
+		return t.create(e.dialect)
+	}
+	return append(e.shards.servers.holding(t.name).running(t.create(e.dialect)[0]), e.shards.servers.spiderTable(t))
 }
 
 func runAll(statements []string, fill func(context.Context, *sql.Tx) error) func(context.Context, *sql.Tx) error {

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-func firstTables(d *dialect) (statements []string) {
+func firstTables() []tableSchema {
 	names := strings.Fields
-	for _, t := range []tableSchema{
+	return []tableSchema{
 		{name: "settings", primaryKey: names("name"), columns: slices.Concat(keyTexts(64, "name"), longTexts("value"))},
 		{
 			name: "lanes", primaryKey: names("id"),
@@ -101,8 +101,5 @@ func firstTables(d *dialect) (statements []string) {
 			name: "journal_positions", primaryKey: names("journal"),
 			columns: slices.Concat(keyTexts(64, "journal"), numbers("counted_to")),
 		},
-	} {
-		statements = append(statements, t.create(d)...)
 	}
-	return statements
 }

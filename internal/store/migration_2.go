@@ -5,11 +5,8 @@ import (
 	"strings"
 )
 
-func secondTables(d *dialect) (statements []string) {
-	for _, t := range slices.Concat(smartLinkTables(), domainTables(), checkupTables()) {
-		statements = append(statements, t.create(d)...)
-	}
-	return statements
+func secondTables() []tableSchema {
+	return slices.Concat(smartLinkTables(), domainTables(), checkupTables())
 }
 
 func smartLinkTables() []tableSchema {

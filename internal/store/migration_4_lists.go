@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-sql-driver/mysql"
-
 	"github.com/jaunt/jaunt/internal/link"
 )
 
@@ -76,11 +74,16 @@ func (e *engine) addIndex(ctx context.Context, tx *sql.Tx, table string, i index
 	if i.only != "" && !e.inlineIndexes {
 		statement += " WHERE " + i.only
 	}
-	_, err := tx.ExecContext(ctx, statement)
-	// MySQL keeps the index of a migration that was cut short, and knows no IF NOT EXISTS for one.
-	const duplicateName = 1061
-	if failure, answered := errors.AsType[*mysql.MySQLError](err); answered && failure.Number == duplicateName {
-		return nil
+	statements := []string{statement}
+	if e.shards != nil {
+		statements = append(e.shards.servers.holding(table).running(statement), statement)
 	}
-	return err
+	for _, statement := range statements {
+		// MySQL keeps the index of a migration that was cut short, and knows no IF NOT EXISTS for one.
+		const duplicateName = 1061
+		if _, err := tx.ExecContext(ctx, statement); err != nil && !isMySQLError(err, duplicateName) {
+			return err
+		}
+	}
+	return nil
 }

@@ -73,8 +73,15 @@ func classifyMySQL(err error) trouble {
 		return outOfSpace
 	case 1040, 1045, 1047, 1053, 1180, 1203, 1290, 1317, 1836, 1927, 4031: // connections, access, shutdown, commit, read-only, killed, idle
 		return unreachable
+	case 1158, 1159, 1160, 1161, 1429, 2006, 2013, 12701: // Spider has lost a shard, or cannot reach it
+		return unreachable
 	}
 	return unexpected
+}
+
+func isMySQLError(err error, number uint16) bool {
+	failure, answered := errors.AsType[*mysql.MySQLError](err)
+	return answered && failure.Number == number
 }
 
 func mysqlRole(ctx context.Context, conn driver.Conn) (role, error) {

@@ -120,7 +120,7 @@ func (o *overlay[K, R]) confirmAbsences() {
 		return
 	}
 	overtaken := false
-	if o.tx.err = o.fetch(context.Background(), o.tx.engine, o.tx.sql, keys, "", func(*R) { overtaken = true }); overtaken {
+	if o.tx.err = o.fetch(context.Background(), o.tx.engine, o.tx.sql, keys, o.tx.engine.awaitingCommits(), func(*R) { overtaken = true }); overtaken {
 		o.tx.err = errOvertaken
 	}
 }

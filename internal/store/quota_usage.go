@@ -75,7 +75,7 @@ func (tx *Tx) DomainsOf(h quota.Holder) int64 {
 
 func (tx *Tx) selectCount(query string, args ...any) (count int64) {
 	if tx.err == nil {
-		tx.err = tx.engine.each(context.Background(), tx.sql, query, args, func(rows *sql.Rows) error { return rows.Scan(&count) })
+		tx.err = tx.engine.each(context.Background(), tx.sql, query+tx.engine.awaitingCommits(), args, func(rows *sql.Rows) error { return rows.Scan(&count) })
 	}
 	return count
 }

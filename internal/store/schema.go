@@ -31,7 +31,7 @@ type index struct {
 	only string
 }
 
-// tableSchema has no auto-increment, no foreign key and no unique index but its primary key, which starts with its
+// tableSchema has no auto-increment, no foreign key and no unique index but its primary key, which holds its
 // shard key.
 type tableSchema struct {
 	name       string

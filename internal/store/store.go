@@ -64,6 +64,9 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	if s.follower != nil {
 		s.workers.Go(func() { s.follower.run(ctx) })
 	}
+	if e.shards != nil {
+		s.workers.Go(func() { e.shards.keepFinishing(ctx) })
+	}
 	return s, nil
 }
 

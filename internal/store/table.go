@@ -136,7 +136,7 @@ func selectRows[K rowKey[K], R any](ctx context.Context, e *engine, t *table[K, 
 // selectIn is selectRows inside a transaction. It sees none of the writes that the overlays hold back.
 func selectIn[K rowKey[K], R any](tx *Tx, t *table[K, R], rest string, args ...any) (records []R) {
 	if tx.err == nil {
-		tx.err = tx.engine.each(context.Background(), tx.sql, t.selectAll()+" "+rest, args, t.collect(&records))
+		tx.err = tx.engine.each(context.Background(), tx.sql, t.selectAll()+" "+rest+tx.engine.awaitingCommits(), args, t.collect(&records))
 	}
 	return records
 }

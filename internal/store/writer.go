@@ -159,6 +159,9 @@ func (w *writer) attempt(group []*write, retrying bool) error {
 	if _, err := w.feed.resolveDoubt(); err != nil {
 		return err
 	}
+	if w.engine.shards != nil && w.engine.shards.halfCommitted.Load() {
+		return errHalfCommitted
+	}
 	tx, end, err := w.engine.begin()
 	if err != nil {
 		return err

@@ -62,7 +62,7 @@ func (s *Server) makeMariaDB(durable bool) error {
 		return err
 	}
 	users := filepath.Join(s.dir, "users.sql")
-	if err := os.WriteFile(users, []byte("GRANT ALL ON *.* TO jaunt@'127.0.0.1' IDENTIFIED BY '"+password+"';\n"), 0o644); err != nil {
+	if err := os.WriteFile(users, []byte("GRANT ALL ON *.* TO jaunt@'127.0.0.1' IDENTIFIED BY '"+password+"' WITH GRANT OPTION;\n"), 0o644); err != nil {
 		return err
 	}
 	s.line = append(append([]string{server}, settings...), "--bind-address=127.0.0.1", "--port="+s.port, "--max-connections=300",

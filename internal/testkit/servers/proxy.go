@@ -26,6 +26,7 @@ type Proxy struct {
 
 	target string
 	next   atomic.Pointer[Loss]
+	watch  atomic.Pointer[func([]byte)]
 
 	mu    sync.Mutex
 	down  bool
@@ -41,7 +42,7 @@ func NewProxy(t *testing.T, database string) *Proxy {
 	if err != nil {
 		t.Fatal(err)
 	}
-	socket, err := net.Listen("tcp", "127.0.0.1:0")
+	socket, err := net.Listen("tcp", net.JoinHostPort(address.Hostname(), "0"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -63,6 +64,9 @@ func NewProxy(t *testing.T, database string) *Proxy {
 
 // LoseNextCommit breaks the connection that next sends a commit.
 func (p *Proxy) LoseNextCommit(loss Loss) { p.next.Store(&loss) }
+
+// Watch shows see all that clients send, before the server gets it.
+func (p *Proxy) Watch(see func(sent []byte)) { p.watch.Store(&see) }
 
 // Armed reports whether the commit to lose has yet to come.
 func (p *Proxy) Armed() bool { return p.next.Load() != nil }
@@ -124,6 +128,9 @@ func (p *Proxy) relay(client net.Conn) {
 	go func() {
 		defer server.Close()
 		p.pass(server, client, func(sent []byte) bool {
+			if see := p.watch.Load(); see != nil {
+				(*see)(sent)
+			}
 			// Both drivers send a commit by itself, as plain text.
 			if bytes.HasSuffix(sent, []byte("commit\x00")) || bytes.HasSuffix(sent, []byte("\x03COMMIT")) {
 				if loss := p.next.Swap(nil); loss != nil && loss.Hangs {

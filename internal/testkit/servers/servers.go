@@ -26,6 +26,8 @@ const (
 	SQLite   Engine = "sqlite"
 	Postgres Engine = "postgres"
 	MariaDB  Engine = "mariadb"
+	// Spider is a MariaDB server in front of shards. Tests run on it only when they are asked to.
+	Spider Engine = "spider"
 )
 
 var Engines = []Engine{SQLite, Postgres, MariaDB}

@@ -16,6 +16,9 @@ var shared struct {
 	sync.Mutex
 	inMain  bool
 	running map[Engine]*Server
+	sharded *Sharded
+	// spiderToo says that JAUNT_TEST_ALL covers Spider.
+	spiderToo bool
 }
 
 // Main runs a package's tests, and then stops the servers that they started. Call it from TestMain.
@@ -25,12 +28,21 @@ func Main(m *testing.M) {
 	for _, s := range shared.running {
 		s.Stop()
 	}
+	if shared.sharded != nil {
+		shared.sharded.Stop()
+	}
+}
+
+// MainWithSpider is Main for a package whose tests also run on Spider under JAUNT_TEST_ALL.
+func MainWithSpider(m *testing.M) {
+	shared.spiderToo = true
+	Main(m)
 }
 
 // Each runs the test once for each engine, with the URL of an empty database. That is empty for SQLite.
 func Each(t *testing.T, test func(t *testing.T, database string)) {
 	t.Helper()
-	each(t, Engines, func(t *testing.T, engine Engine) { test(t, newDatabase(t, engine)) })
+	each(t, andSpider(Engines), func(t *testing.T, engine Engine) { test(t, newDatabase(t, engine)) })
 }
 
 // EachIfAsked is Each for the many tests of behaviour above the store. Unless a variable asks for more, they run on
@@ -41,13 +53,13 @@ func EachIfAsked(t *testing.T, test func(t *testing.T, database string)) {
 	if os.Getenv("JAUNT_TEST_ALL")+os.Getenv("JAUNT_TEST_ENGINES") == "" {
 		engines = Engines[:1]
 	}
-	each(t, engines, func(t *testing.T, engine Engine) { test(t, newDatabase(t, engine)) })
+	each(t, andSpider(engines), func(t *testing.T, engine Engine) { test(t, newDatabase(t, engine)) })
 }
 
 // EachShared is like Each, for the engines that several nodes can share.
 func EachShared(t *testing.T, test func(t *testing.T, database string)) {
 	t.Helper()
-	each(t, Engines[1:], func(t *testing.T, engine Engine) { test(t, newDatabase(t, engine)) })
+	each(t, andSpider(Engines[1:]), func(t *testing.T, engine Engine) { test(t, newDatabase(t, engine)) })
 }
 
 // EachOwn is like EachShared, but gives the test a server of its own, which it may crash.
@@ -66,7 +78,43 @@ func Beside(t *testing.T, database string) string {
 	if strings.HasPrefix(database, string(Postgres)) {
 		return newDatabase(t, Postgres)
 	}
+	if IsSharded(database) {
+		return newDatabase(t, Spider)
+	}
 	return newDatabase(t, MariaDB)
+}
+
+// OnShards gives the test the package's Spider node and shards. It may crash them, if it resumes them.
+func OnShards(t *testing.T, test func(*testing.T, *Sharded)) {
+	t.Helper()
+	each(t, andSpider(nil), func(t *testing.T, _ Engine) { test(t, sharedShards(t)) })
+}
+
+func andSpider(engines []Engine) []Engine {
+	if !shared.spiderToo && os.Getenv("JAUNT_TEST_ENGINES") == "" {
+		return engines
+	}
+	return append(slices.Clip(engines), Spider)
+}
+
+func sharedShards(t *testing.T) *Sharded {
+	t.Helper()
+	shared.Lock()
+	defer shared.Unlock()
+	checkMain(t)
+	if shared.sharded == nil {
+		var err error
+		shared.sharded, err = StartSharded(2, false)
+		checkStart(t, err)
+	}
+	return shared.sharded
+}
+
+func checkMain(t *testing.T) {
+	t.Helper()
+	if !shared.inMain {
+		t.Fatal("the package's TestMain must call servers.Main, or its servers would leave their folders behind")
+	}
 }
 
 // each leaves out the engines that JAUNT_TEST_ENGINES does not list. A plain run leaves out MariaDB, the slowest.
@@ -88,11 +136,16 @@ func newDatabase(t *testing.T, engine Engine) string {
 	if engine == SQLite {
 		return ""
 	}
+	if engine == Spider {
+		address, err := sharedShards(t).NewDatabase()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return address
+	}
 	shared.Lock()
 	defer shared.Unlock()
-	if !shared.inMain {
-		t.Fatal("the package's TestMain must call servers.Main, or its servers would leave their folders behind")
-	}
+	checkMain(t)
 	if shared.running[engine] == nil {
 		shared.running[engine] = start(t, engine)
 	}
