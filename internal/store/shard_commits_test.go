@@ -57,6 +57,12 @@ func (w watchedShards) wantWholeLinks(t *testing.T, sharded *servers.Sharded, co
 	}
 }
 
+// touch is a write that may be repeated, and that reaches every shard.
+func touch(tx *store.Tx) error {
+	tx.Defer("DELETE FROM links WHERE id < 0")
+	return nil
+}
+
 func persistently(t *testing.T, step func() error) {
 	t.Helper()
 	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
@@ -68,7 +74,21 @@ func persistently(t *testing.T, step func() error) {
 	}
 }
 
-func nothingIsPrepared(sharded *servers.Sharded) error {
+func await[T any](t *testing.T, came <-chan T, moment string) (value T) {
+	t.Helper()
+	select {
+	case value = <-came:
+	case <-time.After(time.Minute):
+		t.Fatalf("%s: the moment never came", moment)
+	}
+	return value
+}
+
+func nothingIsUnfinished(sharded *servers.Sharded) error {
+	var listed int
+	if err := sharded.Node.Admin().QueryRow("SELECT COUNT(*) FROM mysql.spider_xa").Scan(&listed); err != nil || listed > 0 {
+		return errors.Join(err, fmt.Errorf("the Spider node lists %d commits", listed))
+	}
 	for i, shard := range sharded.Shards {
 		rows, err := shard.Admin().Query("XA RECOVER")
 		if err != nil {
@@ -115,20 +135,16 @@ func TestACrashInMidCommitLeavesNoHalfWrittenRecord(t *testing.T) {
 			if !fault.Is(err, fault.Unavailable) || c.commits && !errors.Is(err, store.ErrInDoubt) {
 				t.Errorf("%s: the write gave %v", c.moment, err)
 			}
-			var victims []*servers.Server
-			select {
-			case victims = <-crashed:
-			case <-time.After(30 * time.Second):
-				t.Fatalf("%s: the moment never came", c.moment)
-			}
+			victims := await(t, crashed, c.moment)
 			if c.commits && other.CatchUp()() == nil {
 				t.Errorf("%s: another node takes itself to be up to date", c.moment)
 			}
 			for _, victim := range victims {
 				check(t, victim.Resume())
 			}
-			persistently(t, func() error { return nothingIsPrepared(sharded) })
-			persistently(t, func() error { return s.Write(t.Context(), addingRange(next+linksPerWrite, 1)) })
+			persistently(t, func() error { return nothingIsUnfinished(sharded) })
+			persistently(t, func() error { return s.Write(t.Context(), touch) })
+			check(t, s.Write(t.Context(), addingRange(next+linksPerWrite, 1)))
 			persistently(t, other.CatchUp())
 
 			if stored++; c.commits {
@@ -153,19 +169,20 @@ func TestABrokenConnectionToAShardNeverPartsAWrite(t *testing.T) {
 		var next, stored int64 = 1, 0
 		for _, statement := range []string{"insert into", "xa end", "xa prepare", "xa commit"} {
 			for victim, proxy := range db.proxies {
-				var cut atomic.Bool
+				cut := make(chan int, 1)
 				db.before(2, statement, func(int) {
 					proxy.Cut()
 					proxy.Restore()
-					cut.Store(true)
+					cut <- victim
 				})
 				err := s.Write(t.Context(), addingRange(next, linksPerWrite))
 				moment := fmt.Sprintf("shard %d was cut off at %q, and the write gave %v", victim+1, statement, err)
-				if !cut.Load() || err != nil && !fault.Is(err, fault.Unavailable) {
+				if await(t, cut, moment); err != nil && !fault.Is(err, fault.Unavailable) {
 					t.Fatal(moment)
 				}
-				persistently(t, func() error { return nothingIsPrepared(sharded) })
-				persistently(t, s.CatchUp())
+				persistently(t, func() error { return nothingIsUnfinished(sharded) })
+				// Only a node that is no longer in doubt writes.
+				persistently(t, func() error { return s.Write(t.Context(), touch) })
 				var found bool
 				persistently(t, func() (err error) {
 					_, found, err = s.LinkByCode(t.Context(), 1, fmt.Sprint("c", next))
@@ -192,7 +209,7 @@ func TestNobodyHearsOfACommitBeforeEveryShardHasIt(t *testing.T) {
 			<-release
 		})
 		go func() { written <- s.Write(t.Context(), addingRange(1, linksPerWrite)) }()
-		<-held
+		await(t, held, "between two commits")
 		err := other.CatchUp()()
 		early, _ := heard.heard()
 		close(release)

@@ -53,9 +53,9 @@ func ShardScripts(nodeURL string, shardURLs []string) (nodeScript string, shardS
 		logins, servers = append(logins, shard), append(servers, fmt.Sprintf("%s_%d", node.database, i+1))
 	}
 
-	onNode := append(node.setUp(), listShards(servers)...)
+	onNode := append(node.setUp(), listShards(servers, logins[1:])...)
 	onNode = append(onNode, "GRANT PROCESS ON *.* TO "+node.account(), "GRANT SELECT, DELETE ON mysql.spider_xa TO "+node.account(),
-		"GRANT SELECT (data), DELETE ON mysql.spider_xa_member TO "+node.account())
+		"GRANT SELECT (data, host), DELETE ON mysql.spider_xa_member TO "+node.account())
 	for i, shard := range logins[1:] {
 		onNode = append(onNode, fmt.Sprintf("CREATE OR REPLACE SERVER `%s` FOREIGN DATA WRAPPER mysql OPTIONS (HOST %s, PORT %d, DATABASE %s, USER %s, PASSWORD %s)",
 			servers[i], quoted(shard.host), shard.port, quoted(shard.database), quoted(shard.user), quoted(shard.password)))
@@ -74,13 +74,13 @@ func ShardScripts(nodeURL string, shardURLs []string) (nodeScript string, shardS
 }
 
 // listShards fails on a database with another number of shards, whose rows would be looked for in the wrong places.
-func listShards(servers shardServers) []string {
+func listShards(servers shardServers, logins []login) []string {
 	rows := make([]string, len(servers))
 	for i, server := range servers {
-		rows[i] = fmt.Sprintf("(%d, %s, %d)", i+1, quoted(server), len(servers))
+		rows[i] = fmt.Sprintf("(%d, %s, %s, %d)", i+1, quoted(server), quoted(logins[i].host), len(servers))
 	}
 	return []string{
-		fmt.Sprintf("CREATE TABLE IF NOT EXISTS shards (number INT PRIMARY KEY, server VARCHAR(64) NOT NULL, total INT NOT NULL,\n"+
+		fmt.Sprintf("CREATE TABLE IF NOT EXISTS shards (number INT PRIMARY KEY, server VARCHAR(64) NOT NULL, host VARBINARY(64) NOT NULL, total INT NOT NULL,\n"+
 			"  CONSTRAINT another_number_of_shards_needs_a_new_database CHECK (total = %d)) ENGINE=InnoDB", len(servers)),
 		"REPLACE INTO shards VALUES " + strings.Join(rows, ", "),
 	}

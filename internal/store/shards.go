@@ -31,7 +31,7 @@ const (
 // shards is what lies behind a Spider node.
 type shards struct {
 	servers shardServers
-	// db is for looking after commits, which must not wait for the pools that those use.
+	// db is for following and finishing commits, which must wait for neither writes nor slow reads.
 	db  *sql.DB
 	log *slog.Logger
 	// halfCommitted says that a commit waits for a shard to come back.
@@ -100,19 +100,25 @@ func refuseSpiderParameters(parameters string) error {
 
 // prepare refuses settings that no session can mend, and finishes the commits that a crash has left.
 func (s *shards) prepare(ctx context.Context) error {
-	var twoPhases, seesAll bool
-	err := s.db.QueryRowContext(ctx, `SELECT @@spider_support_xa, EXISTS (SELECT 1 FROM information_schema.user_privileges
-		WHERE privilege_type = 'PROCESS' AND REPLACE(grantee, '''', '') = REPLACE(CURRENT_USER(), '''', ''))`).Scan(&twoPhases, &seesAll)
+	var twoPhases, synced, seesAll bool
+	err := s.db.QueryRowContext(ctx, `SELECT @@spider_support_xa, @@aria_group_commit <> 'soft',
+		EXISTS (SELECT 1 FROM information_schema.user_privileges
+			WHERE privilege_type = 'PROCESS' AND REPLACE(grantee, '''', '') = REPLACE(CURRENT_USER(), '''', ''))`).Scan(&twoPhases, &synced, &seesAll)
 	switch {
 	case err != nil:
 		return fmt.Errorf("ask Spider for its settings: %w", err)
 	case !twoPhases:
 		return errors.New("spider_support_xa is off, so a commit could reach some shards and not others")
+	case !synced:
+		return errors.New("aria_group_commit is soft, so Spider could forget a commit that some shards have made")
 	case !seesAll:
 		return errors.New("the user lacks the PROCESS privilege, and so cannot tell a running commit from an abandoned one")
 	}
 	for i, server := range s.servers {
-		switch flush, lockWait, err := s.settingsOf(ctx, server); {
+		var flush, lockWait int
+		err := s.ask(ctx, server, "SELECT @@innodb_flush_log_at_trx_commit, @@innodb_lock_wait_timeout", "a INT, b INT",
+			func(rows *sql.Rows) error { return rows.Scan(&flush, &lockWait) })
+		switch {
 		case err != nil:
 			return fmt.Errorf("shard %d: %w", i+1, err)
 		case flush == 0 || flush == 2:
@@ -124,22 +130,27 @@ func (s *shards) prepare(ctx context.Context) error {
 	return s.finishAbandoned(ctx)
 }
 
-func (s *shards) settingsOf(ctx context.Context, server string) (flush, lockWait int, err error) {
+// ask runs a query on one shard, whose rows must fit the columns.
+func (s *shards) ask(ctx context.Context, server, query, columns string, visit func(*sql.Rows) error) error {
 	conn, err := s.db.Conn(ctx)
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	defer conn.Close()
-	for _, statement := range []string{
-		"CREATE OR REPLACE TEMPORARY TABLE answer (a INT, b INT) ENGINE=MEMORY",
-		onShard(server, "SELECT @@innodb_flush_log_at_trx_commit, @@innodb_lock_wait_timeout", "answer"),
-	} {
+	for _, statement := range []string{"CREATE OR REPLACE TEMPORARY TABLE answer (" + columns + ") ENGINE=MEMORY", onShard(server, query, "answer")} {
 		if _, err := conn.ExecContext(ctx, statement); err != nil {
-			return 0, 0, err
+			return err
 		}
 	}
-	err = conn.QueryRowContext(ctx, "SELECT a, b FROM answer").Scan(&flush, &lockWait)
-	return flush, lockWait, err
+	return eachRow(ctx, conn, "SELECT * FROM answer", nil, visit)
+}
+
+// feedReads is the follower's pool. On the writer's, Spider would commit each read in two phases.
+func (e *engine) feedReads() *sql.DB {
+	if e.shards == nil {
+		return e.writes
+	}
+	return e.shards.db
 }
 
 // awaitingCommits ends a SELECT in a transaction. Shards commit one after the other, so a read that took no lock could

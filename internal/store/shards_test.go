@@ -141,6 +141,7 @@ func TestUnsafeShardsStopTheStart(t *testing.T) {
 		}{
 			{sharded.Shards[1], "SET GLOBAL innodb_flush_log_at_trx_commit = 2", "SET GLOBAL innodb_flush_log_at_trx_commit = 1", "shard 2: set innodb_flush_log"},
 			{sharded.Shards[0], "SET GLOBAL innodb_lock_wait_timeout = 50", "SET GLOBAL innodb_lock_wait_timeout = 2", "shard 1: set innodb_lock_wait"},
+			{sharded.Node, "SET GLOBAL aria_group_commit = soft", "SET GLOBAL aria_group_commit = none", "aria_group_commit"},
 			{sharded.Node, "REVOKE PROCESS ON *.* FROM sharded", "GRANT PROCESS ON *.* TO sharded", "PROCESS"},
 		} {
 			administer(t, c.server, c.breaks)
