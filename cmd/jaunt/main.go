@@ -10,12 +10,16 @@ import (
 	"github.com/jaunt/jaunt/internal/cli"
 	"github.com/jaunt/jaunt/internal/migrate"
 	"github.com/jaunt/jaunt/internal/server"
+	"github.com/jaunt/jaunt/internal/store"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// Once the first signal has begun a clean stop, a second one has its default effect and kills.
 	context.AfterFunc(ctx, stop)
-	program := cli.Program{Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Serve: server.Run, Migrate: migrate.Run}
+	program := cli.Program{
+		Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Serve: server.Run, Migrate: migrate.Run, ShardScripts: store.ShardScripts,
+	}
 	os.Exit(program.Run(ctx, os.Args[1:]))
 }

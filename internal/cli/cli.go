@@ -31,6 +31,8 @@ type Program struct {
 	Serve func(context.Context, config.Settings, io.Writer) error
 	// Migrate returns how many rows it has copied to each table.
 	Migrate func(context.Context, config.Settings, io.Writer) (map[string]int64, error)
+	// ShardScripts returns the SQL for a Spider node and for each shard.
+	ShardScripts func(nodeURL string, shardURLs []string) (string, []string, error)
 }
 
 // Run runs the command that args name, without the program's own name, and returns the exit status.
@@ -53,7 +55,7 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 	root.SetErr(p.Stderr)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
-	root.AddCommand(p.serveCommand(), p.migrateCommand(), p.shortenCommand(), p.linksCommand(), p.importCommand(), p.exportCommand(),
+	root.AddCommand(p.serveCommand(), p.migrateCommand(), p.shardsCommand(), p.shortenCommand(), p.linksCommand(), p.importCommand(), p.exportCommand(),
 		p.statsCommand(), p.clicksCommand(), p.qrCommand(), p.domainsCommand(),
 		p.spacesCommand(), p.pageCommand(), p.membersCommand(), p.keysCommand(), p.accountsCommand(), p.identitiesCommand(), p.invitationsCommand(), p.recoverCommand(),
 		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand(), p.recordsCommand(),
