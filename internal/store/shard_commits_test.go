@@ -63,6 +63,11 @@ func touch(tx *store.Tx) error {
 	return nil
 }
 
+func touchFirstShard(tx *store.Tx) error {
+	tx.Defer("DELETE FROM leases WHERE name = ''")
+	return nil
+}
+
 func persistently(t *testing.T, step func() error) {
 	t.Helper()
 	for began := time.Now(); ; time.Sleep(20 * time.Millisecond) {
@@ -78,7 +83,7 @@ func await[T any](t *testing.T, came <-chan T, moment string) (value T) {
 	t.Helper()
 	select {
 	case value = <-came:
-	case <-time.After(time.Minute):
+	case <-time.After(30 * time.Second):
 		t.Fatalf("%s: the moment never came", moment)
 	}
 	return value
@@ -109,7 +114,8 @@ func TestACrashInMidCommitLeavesNoHalfWrittenRecord(t *testing.T) {
 		s.Subscribe(heard)
 		other.Subscribe(heardByOther)
 		target := func(shard int) []*servers.Server { return sharded.Shards[shard : shard+1] }
-		var next, stored int64 = 1, 0
+		check(t, s.Write(t.Context(), addingRange(1, 1)))
+		var next, stored int64 = 2, 1
 		for _, c := range []struct {
 			moment    string
 			nth       int64
@@ -139,6 +145,12 @@ func TestACrashInMidCommitLeavesNoHalfWrittenRecord(t *testing.T) {
 			if c.commits && other.CatchUp()() == nil {
 				t.Errorf("%s: another node takes itself to be up to date", c.moment)
 			}
+			for began := time.Now(); c.commits && other.Write(t.Context(), touchFirstShard) == nil; time.Sleep(20 * time.Millisecond) {
+				if time.Since(began) > 30*time.Second {
+					t.Errorf("%s: another node goes on with writes of which nobody can hear", c.moment)
+					break
+				}
+			}
 			for _, victim := range victims {
 				check(t, victim.Resume())
 			}
@@ -166,7 +178,9 @@ func TestABrokenConnectionToAShardNeverPartsAWrite(t *testing.T) {
 	servers.OnShards(t, func(t *testing.T, sharded *servers.Sharded) {
 		db := watchShards(t, sharded)
 		s := db.Open(t)
-		var next, stored int64 = 1, 0
+		// Spider repeats for a second the error of a table that it failed to open, so have it open them all.
+		check(t, s.Write(t.Context(), addingRange(1, linksPerWrite)))
+		var next, stored int64 = 1 + linksPerWrite, linksPerWrite
 		for _, statement := range []string{"insert into", "xa end", "xa prepare", "xa commit"} {
 			for victim, proxy := range db.proxies {
 				cut := make(chan int, 1)
