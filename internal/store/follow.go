@@ -160,13 +160,16 @@ func (f *feed) tellLost(ctx context.Context) (err error) {
 // changes returns the next changes of a lane after a position, in order. If the first is not the one numbered
 // after + 1, those between have been trimmed.
 func (f *feed) changes(ctx context.Context, lane, after int64) ([]change.Change, error) {
-	return f.changesFrom(ctx, f.engine.writes, lane, after)
+	return f.changesFrom(ctx, f.engine.feedReads(), lane, after)
 }
 
 func (f *feed) changesFrom(ctx context.Context, q querier, lane, after int64) (changes []change.Change, err error) {
 	var rows []changeRow
 	err = f.engine.each(ctx, q, changeRows.selectAll()+" WHERE lane = ? AND last_number > ? ORDER BY last_number LIMIT 64",
 		[]any{lane, after}, changeRows.collect(&rows))
+	if err == nil {
+		err = f.engine.awaitWholeCommits(ctx)
+	}
 	for _, row := range rows {
 		row.stamp()
 		changes = append(changes, row.changes...)
@@ -177,10 +180,14 @@ func (f *feed) changesFrom(ctx context.Context, q querier, lane, after int64) (c
 // heads returns the number of each lane's last change.
 func (f *feed) heads(ctx context.Context) (map[int64]int64, error) {
 	heads := map[int64]int64{}
-	return heads, f.engine.each(ctx, f.engine.writes, "SELECT id, head FROM lanes", nil, func(rows *sql.Rows) error {
+	err := f.engine.each(ctx, f.engine.feedReads(), "SELECT id, head FROM lanes", nil, func(rows *sql.Rows) error {
 		var id, head int64
 		err := rows.Scan(&id, &head)
 		heads[id] = head
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return heads, f.engine.awaitWholeCommits(ctx)
 }

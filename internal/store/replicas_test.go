@@ -30,6 +30,9 @@ func TestAReplicaAnswersOnlyForWhatItHasProved(t *testing.T) {
 	t.Parallel()
 	servers.EachShared(t, func(t *testing.T, primary string) {
 		t.Parallel()
+		if servers.IsSharded(primary) {
+			t.Skip("a sharded database takes no replicas")
+		}
 		second := servers.Beside(t, primary)
 		network, author, copied := servers.NewProxy(t, second), storetest.At(t, primary).Open(t), storetest.At(t, second).Open(t)
 		check(t, author.Write(t.Context(), adding(sample(1))))
