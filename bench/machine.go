@@ -61,16 +61,23 @@ func residentBytes(pid int) (now, peak float64, err error) {
 }
 
 // cpuTime is the user and system time of all a process's threads.
-func cpuTime(pid int) (time.Duration, error) {
+func cpuTime(pid int) (time.Duration, error) { return statTicks(pid, 2) }
+
+// statTicks adds so many of a process's times: in user and system mode, and then the same of its ended children.
+func statTicks(pid, count int) (total time.Duration, err error) {
 	content, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return 0, err
 	}
 	stat := string(content)
-	afterName := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
-	user, userErr := strconv.Atoi(afterName[11])
-	system, systemErr := strconv.Atoi(afterName[12])
-	return time.Duration(user+system) * clockTick, errors.Join(userErr, systemErr)
+	for _, field := range strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])[11:][:count] {
+		ticks, err := strconv.Atoi(field)
+		if err != nil {
+			return 0, err
+		}
+		total += time.Duration(ticks) * clockTick
+	}
+	return total, nil
 }
 
 // cpuWhenIdle waits until the process has all but stopped working, and returns its CPU time then.

@@ -39,6 +39,10 @@ type Status struct {
 		BudgetBytes         int64 `json:"budget_bytes"`
 		Warm                bool
 	}
+	NATS struct {
+		ChangesWaiting int64 `json:"changes_waiting"`
+		BacklogBytes   int64 `json:"backlog_bytes"`
+	}
 }
 
 // Create makes one link. The idempotency key may be empty.
@@ -116,6 +120,11 @@ func (c *Client) WaitStored(ctx context.Context) (Status, error) {
 	return c.waitStatus(ctx, "the clicks to be stored", func(s Status) bool {
 		return s.Clicks.BacklogBytes == 0 && s.Clicks.Stored+s.Clicks.Dropped >= s.Clicks.Recorded
 	})
+}
+
+// WaitPublished waits until nothing is on its way to NATS.
+func (c *Client) WaitPublished(ctx context.Context) (Status, error) {
+	return c.waitStatus(ctx, "NATS", func(s Status) bool { return s.NATS.ChangesWaiting+s.NATS.BacklogBytes == 0 })
 }
 
 func (c *Client) waitStatus(ctx context.Context, what string, done func(Status) bool) (status Status, err error) {
