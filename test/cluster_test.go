@@ -112,25 +112,23 @@ func (c *cluster) stopEachEngine(t *testing.T) {
 
 func TestAClusterOutlastsItsFaults(t *testing.T) {
 	t.Parallel()
-	t.Run("postgres", func(t *testing.T) {
-		t.Parallel()
-		databases := servers.Replicate(t, servers.PostgresStandby)
-		c := startCluster(t, newReplicatedDatabase(t, databases))
-		c.killANode(t)
-		c.restartInTurn(t)
-		c.stopEachEngine(t)
-		databases[0].Crash()
-		c.load.awaitClicks(t, 500)
-		check(t, databases[1].Promote())
-		c.awaitService(t, "the promotion")
-		c.finish(t)
-	})
-	t.Run("galera", func(t *testing.T) {
-		t.Parallel()
-		members := servers.Replicate(t, servers.Galera)
-		c := startCluster(t, newReplicatedDatabase(t, members))
-		members[0].Crash()
-		c.awaitService(t, "the kill of a member")
-		c.finish(t)
-	})
+	databases := servers.Replicate(t, servers.PostgresStandby)
+	c := startCluster(t, newReplicatedDatabase(t, databases))
+	c.killANode(t)
+	c.restartInTurn(t)
+	c.stopEachEngine(t)
+	databases[0].Crash()
+	c.load.awaitClicks(t, 500)
+	check(t, databases[1].Promote())
+	c.awaitService(t, "the promotion")
+	c.finish(t)
+}
+
+// outlastTheKillOfAMember is the last part of TestGalera, whose members are slow to start.
+func outlastTheKillOfAMember(t *testing.T, members servers.Replicated, meanwhile func()) {
+	c := startCluster(t, newReplicatedDatabase(t, members))
+	members[0].Crash()
+	c.awaitService(t, "the kill of a member")
+	meanwhile()
+	c.finish(t)
 }

@@ -60,9 +60,10 @@ func TestGalera(t *testing.T) {
 	})
 	t.Run("the kill of a member loses nothing", func(t *testing.T) {
 		writes := p.writeSteadily(t)
-		members[0].Crash()
-		writes.awaitProgress(t)
-		writes.stopAndCheck(t)
+		outlastTheKillOfAMember(t, members, func() {
+			writes.awaitProgress(t)
+			writes.stopAndCheck(t)
+		})
 	})
 	check(t, <-afterADeadMigrator)
 }

@@ -7,12 +7,15 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	mathrand "math/rand/v2"
 	"net"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -83,15 +86,22 @@ func launch(engine Engine, setUp func(*Server) error) (s *Server, err error) {
 	return s, nil
 }
 
+// The system gives out no port of this range by itself, so no connection takes a server's while that restarts. Each
+// process goes through it from a place of its own.
+const firstPort, ports = 20_000, 12_000
+
+var portsGiven, portsOffset = atomic.Int64{}, mathrand.Int64N(ports)
+
 // FreePort returns a loopback port that was free a moment ago.
-func FreePort() (string, error) {
-	socket, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+func FreePort() (port string, err error) {
+	for range 100 {
+		port = strconv.FormatInt(firstPort+(portsOffset+portsGiven.Add(1))%ports, 10)
+		var socket net.Listener
+		if socket, err = net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			return port, socket.Close()
+		}
 	}
-	defer socket.Close()
-	_, port, err := net.SplitHostPort(socket.Addr().String())
-	return port, err
+	return "", err
 }
 
 // find looks for a program on the path, and then where packages put it.
