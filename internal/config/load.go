@@ -23,7 +23,7 @@ const (
 // foreignVariable matches what client commands and tests read, and what Kubernetes injects for a service called
 // jaunt or jaunt-something.
 var foreignVariable = regexp.MustCompile(
-	`^JAUNT_(URL=|KEY=|TEST_|PORT|SERVICE_|\w+_(SERVICE_(HOST|PORT)|PORT_\d+_|PORT=(tcp|udp|sctp)://))`)
+	`^JAUNT_(URL=|KEY=|SHARDS=|TEST_|PORT|SERVICE_|\w+_(SERVICE_(HOST|PORT)|PORT_\d+_|PORT=(tcp|udp|sctp)://))`)
 
 // choice is a value that the operator gave.
 type choice struct {

@@ -76,7 +76,7 @@ func TestLoad(t *testing.T) {
 			func(s *Settings) { s.Data, s.LogLevel, s.LogFormat = "flag", slog.LevelWarn, "json" }},
 		"empty variable": {given{variables: "JAUNT_DATA=", file: "data = 'file'"}, func(s *Settings) { s.Data = "file" }},
 		"foreign variables": {
-			given{variables: "PATH=/bin JAUNT_URL=u JAUNT_KEY=k JAUNT_TEST_ALL=1 JAUNT_PORT=tcp://10.0.0.1:80 JAUNT_PORT_80_TCP=x " +
+			given{variables: "PATH=/bin JAUNT_URL=u JAUNT_KEY=k JAUNT_SHARDS=s JAUNT_TEST_ALL=1 JAUNT_PORT=tcp://10.0.0.1:80 JAUNT_PORT_80_TCP=x " +
 				"JAUNT_SERVICE_HOST=h JAUNT_DB_SERVICE_PORT=1 JAUNT_DB_PORT=tcp://10.0.0.2:1 JAUNT_DB_PORT_1_TCP_ADDR=a"},
 			func(*Settings) {}},
 		"lists": {

@@ -237,3 +237,29 @@ func TestNobodyHearsOfACommitBeforeEveryShardHasIt(t *testing.T) {
 		}
 	})
 }
+
+func TestACommitWaitsForItsOwnShardEvenIfThatMoves(t *testing.T) {
+	servers.OnShards(t, func(t *testing.T, sharded *servers.Sharded) {
+		db, neighbour := watchShards(t, sharded), storetest.At(t, must(sharded.NewDatabase())).Open(t)
+		s := db.Open(t)
+		check(t, s.Write(t.Context(), addingRange(1, linksPerWrite)))
+		db.before(2, "xa commit", func(shard int) { db.proxies[shard].Cut() })
+		if err := s.Write(t.Context(), addingRange(1+linksPerWrite, linksPerWrite)); !errors.Is(err, store.ErrInDoubt) {
+			t.Errorf("the write gave %v", err)
+		}
+		// The neighbour's shards have the same hosts, but other ports.
+		time.Sleep(3 * time.Second)
+		var listed int
+		if check(t, sharded.Node.Admin().QueryRow("SELECT COUNT(*) FROM mysql.spider_xa").Scan(&listed)); listed != 1 {
+			t.Errorf("%d commits are listed, want the one that waits", listed)
+		}
+		check(t, neighbour.Close())
+
+		must(sharded.SetUp(must(url.Parse(db.url)).Path[1:], sharded.Shards[0].Address(), sharded.Shards[1].Address()))
+		sharded.Node.Crash()
+		check(t, sharded.Node.Resume())
+		persistently(t, func() error { return nothingIsUnfinished(sharded) })
+		persistently(t, func() error { return s.Write(t.Context(), touch) })
+		db.wantWholeLinks(t, sharded, 2*linksPerWrite, "after the move")
+	})
+}

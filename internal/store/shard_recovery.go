@@ -106,15 +106,19 @@ func (s *shards) finish(ctx context.Context, x xid, decided bool) (err error) {
 	}
 	// The commit may be of another database, and have parts on shards that are not these.
 	name := x.global + x.qualifier
-	for _, statement := range []string{
-		"DELETE FROM mysql.spider_xa_member WHERE LEFT(data, ?) = ? AND host IN (SELECT host FROM shards)",
-		"DELETE FROM mysql.spider_xa WHERE LEFT(data, ?) = ? AND data NOT IN (SELECT data FROM mysql.spider_xa_member)",
-	} {
-		if _, err := s.db.ExecContext(ctx, statement, len(name), name); err != nil {
-			return err
-		}
+	_, err = s.db.ExecContext(ctx,
+		"DELETE FROM mysql.spider_xa_member WHERE LEFT(data, ?) = ? AND (host, port) IN (SELECT host, port FROM shards)", len(name), name)
+	if err != nil {
+		return err
 	}
-	s.log.Info("finished an interrupted commit on the shards", "committed", decided)
+	result, err := s.db.ExecContext(ctx,
+		"DELETE FROM mysql.spider_xa WHERE LEFT(data, ?) = ? AND data NOT IN (SELECT data FROM mysql.spider_xa_member)", len(name), name)
+	if err != nil {
+		return err
+	}
+	if ended, _ := result.RowsAffected(); ended > 0 {
+		s.log.Info("finished an interrupted commit on the shards", "committed", decided)
+	}
 	return nil
 }
 

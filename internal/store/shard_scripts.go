@@ -55,7 +55,7 @@ func ShardScripts(nodeURL string, shardURLs []string) (nodeScript string, shardS
 
 	onNode := append(node.setUp(), listShards(servers, logins[1:])...)
 	onNode = append(onNode, "GRANT PROCESS ON *.* TO "+node.account(), "GRANT SELECT, DELETE ON mysql.spider_xa TO "+node.account(),
-		"GRANT SELECT (data, host), DELETE ON mysql.spider_xa_member TO "+node.account())
+		"GRANT SELECT (data, host, port), DELETE ON mysql.spider_xa_member TO "+node.account())
 	for i, shard := range logins[1:] {
 		onNode = append(onNode, fmt.Sprintf("CREATE OR REPLACE SERVER `%s` FOREIGN DATA WRAPPER mysql OPTIONS (HOST %s, PORT %d, DATABASE %s, USER %s, PASSWORD %s)",
 			servers[i], quoted(shard.host), shard.port, quoted(shard.database), quoted(shard.user), quoted(shard.password)))
@@ -75,15 +75,18 @@ func ShardScripts(nodeURL string, shardURLs []string) (nodeScript string, shardS
 
 // listShards fails on a database with another number of shards, whose rows would be looked for in the wrong places.
 func listShards(servers shardServers, logins []login) []string {
+	statements := []string{fmt.Sprintf(`CREATE TABLE IF NOT EXISTS shards (
+  number INT PRIMARY KEY, server VARCHAR(64) NOT NULL, host VARBINARY(64) NOT NULL, port INT NOT NULL, total INT NOT NULL,
+  CONSTRAINT another_number_of_shards_needs_a_new_database CHECK (total = %d)) ENGINE=InnoDB`, len(servers))}
 	rows := make([]string, len(servers))
 	for i, server := range servers {
-		rows[i] = fmt.Sprintf("(%d, %s, %s, %d)", i+1, quoted(server), quoted(logins[i].host), len(servers))
+		host, port := quoted(logins[i].host), logins[i].port
+		rows[i] = fmt.Sprintf("(%d, %s, %s, %d, %d)", i+1, quoted(server), host, port, len(servers))
+		// A shard that has moved takes along the commits that wait for it.
+		statements = append(statements, fmt.Sprintf(`UPDATE mysql.spider_xa_member SET host = %s, port = %d
+  WHERE (host, port) IN (SELECT host, port FROM shards WHERE number = %d AND total = %d)`, host, port, i+1, len(servers)))
 	}
-	return []string{
-		fmt.Sprintf("CREATE TABLE IF NOT EXISTS shards (number INT PRIMARY KEY, server VARCHAR(64) NOT NULL, host VARBINARY(64) NOT NULL, total INT NOT NULL,\n"+
-			"  CONSTRAINT another_number_of_shards_needs_a_new_database CHECK (total = %d)) ENGINE=InnoDB", len(servers)),
-		"REPLACE INTO shards VALUES " + strings.Join(rows, ", "),
-	}
+	return append(statements, "REPLACE INTO shards VALUES "+strings.Join(rows, ", "))
 }
 
 func allTables() (tables []tableSchema) {

@@ -73,7 +73,11 @@ func (s *Sharded) NewDatabase() (string, error) {
 
 // NewDatabaseVia has the Spider node reach the first shards at these addresses, which may be those of proxies.
 func (s *Sharded) NewDatabaseVia(addresses ...string) (string, error) {
-	name := "jaunt_" + strings.ToLower(rand.Text())
+	return s.SetUp("jaunt_"+strings.ToLower(rand.Text()), addresses...)
+}
+
+// SetUp runs the scripts for a database of that name, which may exist.
+func (s *Sharded) SetUp(name string, addresses ...string) (string, error) {
 	at := func(address string) string {
 		return (&url.URL{Scheme: "mysql", User: url.UserPassword(shardedUser, shardedPassword), Host: address, Path: name}).String()
 	}
