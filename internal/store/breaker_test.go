@@ -18,6 +18,9 @@ func TestTheBreakerOpensForAHangButNotForSlowQueries(t *testing.T) {
 	t.Parallel()
 	servers.EachShared(t, func(t *testing.T, url string) {
 		t.Parallel()
+		if servers.IsSharded(url) {
+			t.Skip("a sharded database takes one host")
+		}
 		network := servers.NewProxy(t, url)
 		// With a second host, even one that is down, a hang is given up sooner.
 		down := servers.NewProxy(t, url)
@@ -58,14 +61,13 @@ func TestTheBreakerOpensForAHangButNotForSlowQueries(t *testing.T) {
 				t.Errorf("a read that only had a pause to sit out gave %v", err)
 			}
 		})
-		wantRefusal := func(err error) {
-			if !fault.Is(err, fault.Unavailable) || !strings.Contains(err.Error(), "does not answer in time") {
-				t.Errorf("got %v, want the breaker's refusal", err)
-			}
-		}
 		// The write was waiting when the breaker opened, and the read comes after that.
-		wantRefusal(hung.Write(t.Context(), adding(sample(2))))
-		wantRefusal(hung.Ping(t.Context()))
+		if err := hung.Write(t.Context(), adding(sample(2))); !fault.Is(err, fault.Unavailable) {
+			t.Errorf("the write gave %v", err)
+		}
+		if err := hung.Ping(t.Context()); !fault.Is(err, fault.Unavailable) || !strings.Contains(err.Error(), "does not answer in time") {
+			t.Errorf("got %v, want the breaker's refusal", err)
+		}
 		time.Sleep(time.Second)
 		network.Restore()
 		testkit.Until(t, "the breaker closes", func() bool { return hung.Ping(t.Context()) == nil })

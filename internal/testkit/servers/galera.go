@@ -42,7 +42,7 @@ func (r *Replicated) startGalera() error {
 				"--wsrep-cluster-name=jaunt-"+strings.TrimPrefix(peers[0], "127.0.0.1:"), "--wsrep-cluster-address=gcomm://"+strings.Join(peers, ","),
 				fmt.Sprint("--wsrep-node-name=member-", i), "--wsrep-node-address="+own,
 				"--wsrep-sst-method=rsync", "--wsrep-sst-receive-address="+snapshots,
-				fmt.Sprintf("--wsrep-provider-options=gmcast.listen_addr=tcp://%s;ist.recv_addr=%s;ist.recv_bind=127.0.0.1;gcache.size=16M", own, increments))
+				fmt.Sprintf("--wsrep-provider-options=gmcast.listen_addr=tcp://%s;ist.recv_addr=%s;ist.recv_bind=%[2]s;gcache.size=16M", own, increments))
 			return err
 		})
 		if err != nil {

@@ -1,7 +1,6 @@
 package servers
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -12,10 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/jaunt/jaunt/internal/testkit"
-	"github.com/jaunt/jaunt/internal/testkit/process"
 )
 
 // The server picks its own port and says which, so no other program can take it in between.
@@ -25,9 +22,8 @@ var natsReady = regexp.MustCompile(`(?s)client connections on 127\.0\.0\.1:(\d+)
 type NATS struct {
 	URL string
 
-	program, dir, port string
-	cmd                *exec.Cmd
-	exited             chan struct{}
+	daemon
+	program, port string
 }
 
 // StartNATS takes further lines for the server's configuration file.
@@ -78,50 +74,12 @@ func PostgresDatabase(t *testing.T) string {
 
 // Resume starts the server again after Crash, on the same data and port.
 func (n *NATS) Resume() error {
-	log, err := os.Create(filepath.Join(n.dir, "log"))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
 	cmd := exec.Command(n.program, "--config", filepath.Join(n.dir, "nats.conf"), "--addr", "127.0.0.1", "--port", n.port)
-	cmd.Stdout, cmd.Stderr = log, log
-	process.EndWithParent(cmd)
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	exited := make(chan struct{})
-	n.cmd, n.exited = cmd, exited
-	go func() {
-		_ = cmd.Wait()
-		close(exited)
-	}()
-	return process.Poll(context.Background(), 10*time.Millisecond, func() (bool, error) {
-		output, err := os.ReadFile(log.Name())
-		select {
-		case <-exited:
-			return false, fmt.Errorf("it exited:\n%s", output)
-		default:
-		}
-		ready := natsReady.FindSubmatch(output)
+	return n.run(cmd, func(log []byte) bool {
+		ready := natsReady.FindSubmatch(log)
 		if ready != nil {
 			n.port = string(ready[1])
 		}
-		return ready != nil, err
+		return ready != nil
 	})
 }
-
-// Crash kills the server.
-func (n *NATS) Crash() {
-	if n.cmd != nil {
-		_ = n.cmd.Process.Kill()
-		<-n.exited
-	}
-}
-
-// Stop ends the server and deletes its data.
-func (n *NATS) Stop() {
-	n.Crash()
-	_ = os.RemoveAll(n.dir)
-}
-
-func (n *NATS) PID() int { return n.cmd.Process.Pid }

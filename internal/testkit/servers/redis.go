@@ -1,12 +1,10 @@
 package servers
 
 import (
-	"context"
 	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,10 +18,9 @@ import (
 type Redis struct {
 	URL string
 
-	dir, port, busPort string
-	line               []string
-	cmd                *exec.Cmd
-	exited             chan struct{}
+	daemon
+	port, busPort string
+	line          []string
 }
 
 // StartRedis takes further arguments for the server.
@@ -107,46 +104,5 @@ func (r *Redis) Do(command ...string) (string, error) {
 
 // Resume starts the server again after Crash, on the same port, with what it last saved.
 func (r *Redis) Resume() error {
-	log, err := os.Create(filepath.Join(r.dir, "log"))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	cmd := exec.Command(r.line[0], r.line[1:]...)
-	cmd.Stdout, cmd.Stderr = log, log
-	process.EndWithParent(cmd)
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	exited := make(chan struct{})
-	r.cmd, r.exited = cmd, exited
-	go func() {
-		_ = cmd.Wait()
-		close(exited)
-	}()
-	return process.Poll(context.Background(), 10*time.Millisecond, func() (bool, error) {
-		output, err := os.ReadFile(log.Name())
-		select {
-		case <-exited:
-			return false, fmt.Errorf("it exited:\n%s", output)
-		default:
-			return strings.Contains(string(output), "Ready to accept connections"), err
-		}
-	})
+	return r.run(exec.Command(r.line[0], r.line[1:]...), func(log []byte) bool { return strings.Contains(string(log), "Ready to accept connections") })
 }
-
-// Crash kills the server.
-func (r *Redis) Crash() {
-	if r.cmd != nil {
-		_ = r.cmd.Process.Kill()
-		<-r.exited
-	}
-}
-
-// Stop ends the server and deletes its data.
-func (r *Redis) Stop() {
-	r.Crash()
-	_ = os.RemoveAll(r.dir)
-}
-
-func (r *Redis) PID() int { return r.cmd.Process.Pid }

@@ -2,7 +2,6 @@
 package servers
 
 import (
-	"context"
 	"crypto/rand"
 	"database/sql"
 	"errors"
@@ -17,7 +16,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"github.com/jaunt/jaunt/internal/testkit/process"
 )
@@ -43,17 +41,15 @@ const password = "p@ss/w:rd?#%"
 
 // Server is one running database server.
 type Server struct {
+	daemon
 	engine Engine
 	// owner is the system's user for the server, since some refuse to run as root.
-	owner     string
-	dir, port string
-	line      []string
+	owner string
+	port  string
+	line  []string
 	// url is that of a database, but for its name.
 	url   url.URL
 	admin *sql.DB
-
-	cmd    *exec.Cmd
-	exited chan struct{}
 }
 
 // Start makes and starts an empty server. Unless it is durable, it skips its syncs to disk, which only a power loss
@@ -137,47 +133,20 @@ func (s *Server) prepare(line ...string) error {
 
 // Resume starts the server again after Crash, on the same data and port.
 func (s *Server) Resume() error {
-	log, err := os.Create(filepath.Join(s.dir, "log"))
-	if err != nil {
-		return err
-	}
-	defer log.Close()
 	cmd, err := s.command(s.line...)
 	if err != nil {
 		return err
 	}
-	cmd.Stdout, cmd.Stderr = log, log
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	exited := make(chan struct{})
-	s.cmd, s.exited = cmd, exited
-	go func() {
-		_ = cmd.Wait()
-		close(exited)
-	}()
-	return process.Poll(context.Background(), 20*time.Millisecond, func() (bool, error) {
-		select {
-		case <-exited:
-			output, _ := os.ReadFile(log.Name())
-			return false, fmt.Errorf("it exited:\n%s", output)
-		default:
-			return s.admin.Ping() == nil, nil
-		}
-	})
+	return s.run(cmd, func([]byte) bool { return s.admin.Ping() == nil })
 }
 
 // Crash ends the server at once, so that it has to recover from its log.
 func (s *Server) Crash() {
-	if s.cmd == nil {
-		return
-	}
 	signal := syscall.SIGKILL
 	if s.engine == Postgres {
 		signal = syscall.SIGQUIT // SIGKILL would leave its children running.
 	}
-	_ = s.cmd.Process.Signal(signal)
-	<-s.exited
+	s.end(signal)
 }
 
 // Stop ends the server and deletes its data.
@@ -188,8 +157,6 @@ func (s *Server) Stop() {
 	s.Crash()
 	_ = os.RemoveAll(s.dir)
 }
-
-func (s *Server) PID() int { return s.cmd.Process.Pid }
 
 // NewDatabase makes an empty database with the server's default collation, and returns its URL.
 func (s *Server) NewDatabase() (string, error) {
