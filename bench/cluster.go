@@ -53,6 +53,7 @@ func defineCluster(flags *flag.FlagSet) runner {
 	fewestShards := countFlag(flags, "fewest-shards", 2, "the number of shards behind Spider to begin with")
 	shards := countFlag(flags, "shards", 5, "the largest number of shards")
 	sharded := countFlag(flags, "sharded-links", 20_000, "links to spread over the shards")
+	edits := countFlag(flags, "edits", 50, "edits to time")
 	duration := flags.Duration("duration", 3*time.Second, "length of a round")
 	return func(ctx context.Context) (tables []table, err error) {
 		b := &clusterBench{loads: make([]*wrk, max(*fewest, *most))}
@@ -64,13 +65,16 @@ func defineCluster(flags *flag.FlagSet) runner {
 		if b.engines, err = startClusterEngines(); err != nil {
 			return nil, err
 		}
-		tables, err = b.run(ctx, int(*links), int(*fewest), int(*rounds))
-		b.engines.stop()
+		defer b.engines.stop()
+		if tables, err = b.run(ctx, int(*links), int(*fewest), int(*rounds)); err != nil {
+			return nil, err
+		}
+		delays, err := b.edits(ctx, int(*edits))
 		if err != nil {
 			return nil, err
 		}
 		spread, err := benchShards(ctx, int(*fewestShards), int(*shards), int(*sharded))
-		return append(tables, spread), err
+		return append(tables, delays, spread), err
 	}
 }
 

@@ -21,6 +21,7 @@ type clusterEngines struct {
 	flags           []string
 	records, clicks *sql.DB
 	redis           *servers.Redis
+	nats            *servers.NATS
 	stops           []func()
 }
 
@@ -137,7 +138,7 @@ func (e *clusterEngines) startNATS() error {
 	if err != nil {
 		return err
 	}
-	e.stops, e.flags = append(e.stops, server.Stop), append(e.flags, "--nats", server.URL)
+	e.nats, e.stops, e.flags = server, append(e.stops, server.Stop), append(e.flags, "--nats", server.URL)
 	e.all = append(e.all, engine{"NATS", server.PID, func() (int64, error) {
 		answer, err := http.Get("http://" + monitor + "/varz")
 		if err != nil {

@@ -44,7 +44,7 @@ var benchmarks = []benchmark{
 	{"lists", "lists and searches of a huge space on each engine", defineLists, "-rounds 1 -links 3000"},
 	{"stats", "statistics over many clicks, and redirects meanwhile", defineStats, "-rounds 1 -duration 1s -links 1000 -clicks 200000"},
 	{"cluster", "redirects on several nodes and their engines, and rows on shards", defineCluster,
-		"-rounds 1 -duration 1s -links 1000 -fewest-nodes 2 -nodes 2 -shards 2 -sharded-links 1000"},
+		"-rounds 1 -duration 1s -links 1000 -fewest-nodes 2 -nodes 2 -edits 3 -shards 2 -sharded-links 1000"},
 }
 
 func main() {
