@@ -18,6 +18,12 @@ type daemon struct {
 	exited chan struct{}
 }
 
+func tiedCommand(line ...string) *exec.Cmd {
+	cmd := exec.Command(line[0], line[1:]...)
+	process.EndWithParent(cmd)
+	return cmd
+}
+
 // run starts the command, and waits until it is ready, which it may tell from its log.
 func (d *daemon) run(cmd *exec.Cmd, ready func(log []byte) bool) error {
 	log, err := os.Create(filepath.Join(d.dir, "log"))
@@ -26,7 +32,6 @@ func (d *daemon) run(cmd *exec.Cmd, ready func(log []byte) bool) error {
 	}
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
-	process.EndWithParent(cmd)
 	if err := cmd.Start(); err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -74,7 +73,7 @@ func PostgresDatabase(t *testing.T) string {
 
 // Resume starts the server again after Crash, on the same data and port.
 func (n *NATS) Resume() error {
-	cmd := exec.Command(n.program, "--config", filepath.Join(n.dir, "nats.conf"), "--addr", "127.0.0.1", "--port", n.port)
+	cmd := tiedCommand(n.program, "--config", filepath.Join(n.dir, "nats.conf"), "--addr", "127.0.0.1", "--port", n.port)
 	return n.run(cmd, func(log []byte) bool {
 		ready := natsReady.FindSubmatch(log)
 		if ready != nil {

@@ -104,5 +104,5 @@ func (r *Redis) Do(command ...string) (string, error) {
 
 // Resume starts the server again after Crash, on the same port, with what it last saved.
 func (r *Redis) Resume() error {
-	return r.run(exec.Command(r.line[0], r.line[1:]...), func(log []byte) bool { return strings.Contains(string(log), "Ready to accept connections") })
+	return r.run(tiedCommand(r.line...), func(log []byte) bool { return strings.Contains(string(log), "Ready to accept connections") })
 }

@@ -16,8 +16,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"syscall"
-
-	"github.com/jaunt/jaunt/internal/testkit/process"
 )
 
 // Engine is a kind of database.
@@ -114,9 +112,8 @@ func find(program, debianPackage string, patterns ...string) (string, error) {
 }
 
 func (s *Server) command(line ...string) (*exec.Cmd, error) {
-	cmd := exec.Command(line[0], line[1:]...)
+	cmd := tiedCommand(line...)
 	cmd.Dir = s.dir
-	process.EndWithParent(cmd)
 	return cmd, runAs(cmd, s.owner, s.dir)
 }
 
