@@ -23,6 +23,8 @@ func (c *cluster) finish(t *testing.T) {
 	var stopping sync.WaitGroup
 	for _, node := range c.nodes {
 		waitStored(t, node)
+		_, err := node.WaitPublished(t.Context())
+		check(t, err)
 	}
 	for _, node := range c.nodes[1:] {
 		stopping.Go(func() {

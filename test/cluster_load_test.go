@@ -34,11 +34,12 @@ type clusterLoad struct {
 	writers, probes        []*writer
 	began, killing, killed time.Time
 
-	over    atomic.Bool
-	running sync.WaitGroup
-	visited atomic.Int64
-	visits  []visit
-	ids     []int64
+	over     atomic.Bool
+	running  sync.WaitGroup
+	visited  atomic.Int64
+	visits   []visit
+	ids      []int64
+	idsTaken atomic.Int64
 }
 
 func startClusterLoad(t *testing.T, front *process.Client) *clusterLoad {
@@ -73,6 +74,7 @@ func startClusterLoad(t *testing.T, front *process.Client) *clusterLoad {
 	repeat(4*writePause, func() error {
 		taken, err := process.Call[struct{ IDs []int64 }](front, process.Request{Method: http.MethodPost, Path: "/sequences/steady/next?count=3"})
 		l.ids = append(l.ids, taken.IDs...)
+		l.idsTaken.Store(int64(len(l.ids)))
 		return err
 	})
 	return l
@@ -116,15 +118,17 @@ func (l *clusterLoad) awaitClicks(t *testing.T, more int64) {
 	eventually(t, "more visits", func() (bool, error) { return l.visited.Load() >= goal, nil })
 }
 
-// awaitWrites returns once every writer has begun a request and finished it.
+// awaitWrites returns once every writer has begun a request and finished it, and more IDs are given out.
 func (l *clusterLoad) awaitWrites(t *testing.T) {
 	t.Helper()
 	var goals []int64
+	idsGoal := l.idsTaken.Load() + 12
 	for _, w := range l.writers {
 		goals = append(goals, w.requests.Load()+2)
 	}
 	testkit.Until(t, "every writer has an answer", func() bool {
-		return t.Failed() || slices.EqualFunc(l.writers, goals, func(w *writer, goal int64) bool { return w.requests.Load() >= goal })
+		return t.Failed() || l.idsTaken.Load() >= idsGoal &&
+			slices.EqualFunc(l.writers, goals, func(w *writer, goal int64) bool { return w.requests.Load() >= goal })
 	})
 }
 

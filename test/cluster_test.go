@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/process"
 	"github.com/jaunt/jaunt/internal/testkit/servers"
@@ -106,6 +107,12 @@ func (c *cluster) stopEachEngine(t *testing.T) {
 		engine.Crash()
 		c.awaitService(t, "the stop of "+name)
 		check(t, engine.Resume())
+		for _, node := range c.nodes {
+			testkit.Until(t, "a node uses "+name+" again", func() bool {
+				s, err := process.Call[client.ServerStatus](node.Client, process.Request{Method: http.MethodGet, Path: "/status"})
+				return err == nil && s.Redis.Caching && s.NATS.Connected && s.NATS.Error == "" && s.Clicks.Error == ""
+			})
+		}
 	}
 	c.awaitService(t, "the engines' return")
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/jaunt/jaunt/internal/api"
 	"github.com/jaunt/jaunt/internal/fault"
@@ -59,4 +60,12 @@ func (s *Server) admit(own http.Handler, operations *api.API, site *web.Site) ht
 			operations.Refuse(w, err)
 		}
 	})
+}
+
+// urlForCommands is where commands beside the data folder send the administrator's key, so never over a network in clear.
+func (s *Server) urlForCommands() string {
+	if !s.settings.Roles.API && strings.HasPrefix(s.baseURL, "https://") {
+		return s.baseURL
+	}
+	return s.localURL
 }

@@ -156,11 +156,7 @@ func (s *Server) serve(context.Context) error {
 		go func() { s.failed <- s.public.Serve(tls.NewListener(s.httpsSocket, s.certificates.TLS())) }()
 	}
 	s.warnOnStop("requests that ran past shutdown-timeout were cut off", s.public.Shutdown)
-	forCommands := s.localURL
-	if !s.settings.Roles.API {
-		forCommands = s.baseURL
-	}
-	if err := s.dir.Publish(forCommands); err != nil {
+	if err := s.dir.Publish(s.urlForCommands()); err != nil {
 		s.log.Warn("client commands will need JAUNT_URL to find this server", "error", err)
 	}
 	return nil

@@ -57,7 +57,7 @@ func (r *replica) epoch() int64 { return r.outages.Load() + r.moves.Load() }
 
 func (r *replica) hasReached(moment int64) bool {
 	proven := r.proven.Load()
-	return r.term.Load() != nil && proven.moment >= moment && proven.epoch == r.epoch()
+	return proven != nil && r.term.Load() != nil && proven.moment >= moment && proven.epoch == r.epoch()
 }
 
 // follow keeps the replica's proof up to date until ctx ends.
