@@ -38,7 +38,7 @@ func (s *Service) SpendCall(ctx context.Context, caller access.Caller) error {
 		return err
 	}
 	if _, err = s.spendCall(ctx, Space(caller.SpaceID), now); err != nil && ofAccount != nil {
-		ofAccount.refund(DayOf(now))
+		s.refund(ctx, ofAccount, Count{Counter: Counter{Account(caller.AccountID), CallsPerDay}, Day: DayOf(now), Used: 1})
 	}
 	return err
 }
@@ -111,11 +111,20 @@ func giveBack(tx CountTx, unused Count) {
 	}
 }
 
-func (l *lease) refund(day Day) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.day == day {
-		l.left++
+// refund goes to the store if the lease that paid has ended meanwhile.
+func (s *Service) refund(ctx context.Context, paid *lease, call Count) {
+	paid.mu.Lock()
+	ended := paid.ended
+	if !ended && paid.day == call.Day {
+		paid.left++
+	}
+	paid.mu.Unlock()
+	if ended {
+		// A failure costs the account one call, as any unknown outcome does.
+		_ = s.store.WriteQuotas(ctx, func(tx Tx) error {
+			giveBack(tx, call)
+			return nil
+		})
 	}
 }
 
