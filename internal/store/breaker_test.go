@@ -65,9 +65,11 @@ func TestTheBreakerOpensForAHangButNotForSlowQueries(t *testing.T) {
 		if err := hung.Write(t.Context(), adding(sample(2))); !fault.Is(err, fault.Unavailable) {
 			t.Errorf("the write gave %v", err)
 		}
-		if err := hung.Ping(t.Context()); !fault.Is(err, fault.Unavailable) || !strings.Contains(err.Error(), "does not answer in time") {
-			t.Errorf("got %v, want the breaker's refusal", err)
-		}
+		// The first reads may still meet connections that are being closed.
+		testkit.Until(t, "the breaker refuses a read", func() bool {
+			err := hung.Ping(t.Context())
+			return fault.Is(err, fault.Unavailable) && strings.Contains(err.Error(), "does not answer in time")
+		})
 		time.Sleep(time.Second)
 		network.Restore()
 		testkit.Until(t, "the breaker closes", func() bool { return hung.Ping(t.Context()) == nil })
