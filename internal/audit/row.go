@@ -37,7 +37,7 @@ func Pack(changes []change.Change) (rows []*Row) {
 	byShelf := map[int64]*Row{}
 	for i := range changes {
 		c := &changes[i]
-		if c.Kind.Subject() == "name" {
+		if c.Kind.Subject() == "name" || c.Merged {
 			continue
 		}
 		shelf := c.SpaceID

@@ -12,6 +12,7 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/page"
 	"github.com/jaunt/jaunt/internal/receipt"
+	"github.com/jaunt/jaunt/internal/region"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
 
@@ -34,6 +35,7 @@ type Tx interface {
 	BlocklistEntry(Rule) (Entry, bool)
 	PutBlocklistEntry(Entry)
 	RemoveBlocklistEntry(Rule)
+	Seat() region.ID
 }
 
 // Service is for administrators.
@@ -68,7 +70,7 @@ func (s *Service) Add(ctx context.Context, caller access.Caller, d Draft) (entry
 					return fault.Field("pattern", fmt.Sprintf("there are %d patterns, which is the limit; hosts and prefixes have none", maxPatterns))
 				}
 			}
-			outcome.Entry = Entry{ID: ledger.Turn + 1, Rule: rule, Reason: d.Reason, Creator: caller.AccountID, CreatedAt: stamp.Now()}
+			outcome.Entry = Entry{ID: nextID(tx, ledger), Rule: rule, Reason: d.Reason, Creator: caller.AccountID, CreatedAt: stamp.Now()}
 			tx.PutBlocklistEntry(outcome.Entry)
 			return record(tx, ledger, Added, &outcome.Entry, caller)
 		})

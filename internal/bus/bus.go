@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// installationDigits keeps the streams' names below the 32 characters that NATS advises.
-	installationDigits = 16
+	// InstallationDigits keeps the streams' names below the 32 characters that NATS advises.
+	InstallationDigits = 16
 	// timeout bounds each dial, write and wait for an answer.
 	timeout    = 5 * time.Second
 	retryEvery = time.Second
@@ -81,7 +81,7 @@ type Bus struct {
 func Start(ctx context.Context, o Options) *Bus {
 	o.Log = cmp.Or(o.Log, slog.Default())
 	b := &Bus{
-		options: o, installation: o.Installation[:installationDigits],
+		options: o, installation: o.Installation[:InstallationDigits],
 		tried: make(chan struct{}), opened: make(chan struct{}, 1), heard: make(chan struct{}, 1),
 	}
 	b.markTried = sync.OnceFunc(func() { close(b.tried) })

@@ -28,9 +28,12 @@ type changeMessage struct {
 }
 
 func (s *stream) publishChanges(ctx context.Context, changes []change.Change, bodyBytes int) error {
-	messages := make([]*nats.Msg, len(changes))
+	messages := make([]*nats.Msg, 0, len(changes))
 	for i := range changes {
 		c := &changes[i]
+		if c.Merged {
+			continue
+		}
 		m := changeMessage{
 			ID: fmt.Sprintf("%d:%d", c.Lane, c.Number), At: time.UnixMicro(c.Clock).UTC(), Kind: c.Kind, Subject: c.ID,
 			Space: c.SpaceID, Namespace: c.NamespaceID, Account: c.AccountID, Actor: c.Actor, Name: c.PublicName(), Fields: c.Fields,
@@ -41,7 +44,7 @@ func (s *stream) publishChanges(ctx context.Context, changes []change.Change, bo
 			m.Name, m.Fields = "", nil
 			body = encode(&m)
 		}
-		messages[i] = s.message(string(c.Kind), m.ID, body)
+		messages = append(messages, s.message(string(c.Kind), m.ID, body))
 	}
 	return s.publish(ctx, messages)
 }

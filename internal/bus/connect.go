@@ -66,18 +66,22 @@ func (b *Bus) runSession(ctx context.Context) error {
 	return conn.LastError()
 }
 
-func (b *Bus) clientOptions(ctx context.Context) []nats.Option {
-	offline := func(_ *nats.Conn, err error) { b.noteOffline(err) }
+// ClientOptions make a client that reconnects for as long as it takes, and whose sockets close when ctx ends.
+func ClientOptions(ctx context.Context) []nats.Option {
 	return []nats.Option{
-		nats.Name("jaunt"), nats.NoEcho(), nats.SetCustomDialer(dialer{ctx}), nats.SkipHostLookup(),
+		nats.NoEcho(), nats.SetCustomDialer(dialer{ctx}), nats.SkipHostLookup(),
 		nats.Timeout(timeout), nats.FlusherTimeout(timeout), nats.ReconnectOnFlusherError(),
 		nats.PingInterval(timeout), nats.MaxPingsOutstanding(2),
 		nats.MaxReconnects(-1), nats.ReconnectWait(retryEvery), nats.IgnoreAuthErrorAbort(),
-		// What cannot be sent waits in the feed and the journal, not in memory.
+		// What cannot be sent waits in the database and the journal, not in memory.
 		nats.ReconnectBufSize(-1),
-		nats.DisconnectErrHandler(offline), nats.ReconnectErrHandler(offline),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.warn("NATS reports an error", err) }),
 	}
+}
+
+func (b *Bus) clientOptions(ctx context.Context) []nats.Option {
+	offline := func(_ *nats.Conn, err error) { b.noteOffline(err) }
+	return append(ClientOptions(ctx), nats.Name("jaunt"), nats.DisconnectErrHandler(offline), nats.ReconnectErrHandler(offline),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { b.warn("NATS reports an error", err) }))
 }
 
 func (b *Bus) noteOnline(conn *nats.Conn) {

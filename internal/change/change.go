@@ -80,6 +80,8 @@ type Change struct {
 	State string `json:"state,omitempty"`
 	// Receipt is the ID of the receipt that may repeat the thing's texts. An erasure finds it by this.
 	Receipt string `json:"receipt,omitempty"`
+	// Merged says that the change follows another region's, which has audited and published that, and sent its webhooks.
+	Merged bool `json:"merged,omitzero"`
 }
 
 // Stamp places a change. Each run of a process owns a lane, and numbers its changes from 1 without gaps.

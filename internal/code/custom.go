@@ -135,3 +135,20 @@ func joinerShows(text string, end int) bool {
 func refuse(format string, args ...any) error {
 	return fault.Field("code", fmt.Sprintf(format, args...))
 }
+
+// Stem returns the start of a code that leaves room for so many more ASCII characters.
+func Stem(code string, room int) string {
+	end := 0
+	for characters := 0; end < len(code) && characters < maxCharacters-room; characters++ {
+		size, err := nextCharacter(code[end:])
+		if err != nil {
+			// An imported code may hold what an owner cannot choose.
+			_, size = utf8.DecodeRuneInString(code[end:])
+		}
+		if max(end+size, len(Fold(code[:end+size]))) > MaxBytes-room {
+			break
+		}
+		end += size
+	}
+	return code[:end]
+}

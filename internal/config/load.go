@@ -116,6 +116,9 @@ func resolve(s Settings, origins map[string]string) (Settings, error) {
 	if err := s.checkCluster(origins); err != nil {
 		return Settings{}, err
 	}
+	if err := s.checkRegions(origins); err != nil {
+		return Settings{}, err
+	}
 	if err := s.checkHTTPS(); err != nil {
 		return Settings{}, err
 	}

@@ -63,6 +63,7 @@ type Settings struct {
 	Anonymous
 	Cluster
 	Bus
+	Regions
 	SecondCache
 	Replicas
 }
@@ -85,7 +86,7 @@ type setting struct {
 
 var table = slices.Concat(basicSettings, demoSettings, httpsSettings, analyticsSettings, outboundSettings,
 	screeningSettings, limitsSettings, eventsSettings, signInSettings, reviewSettings, anonymousSettings,
-	clusterSettings, busSettings, redisSettings, replicaSettings)
+	clusterSettings, busSettings, regionSettings, redisSettings, replicaSettings)
 
 var basicSettings = []setting{
 	{name: "listen", preset: "127.0.0.1:8080", help: "`HOST:PORT` to listen on",

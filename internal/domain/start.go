@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/region"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
@@ -77,6 +78,10 @@ func (d *Directory) Share(ctx context.Context, ids *sequence.Allocator, written 
 func occupy(tx Tx, host string, newID int64) (p Profile, free bool) {
 	r, found := tx.Domain(host)
 	if !found {
+		if tx.Seat() != 0 {
+			// Another region may be adding it too.
+			newID = region.DerivedID("domain", host)
+		}
 		tx.PutDomain(Record{ID: newID, Host: host, CreatedAt: stamp.Now()})
 		return Profile{ID: newID}, true
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/receipt"
+	"github.com/jaunt/jaunt/internal/region"
 )
 
 type Store interface {
@@ -38,4 +39,5 @@ type Tx interface {
 	RemoveDomainFile(domainID int64, name string)
 	ClearMisses(domainID int64, at time.Time)
 	Reclaimed(spaceID int64) bool
+	Seat() region.ID
 }

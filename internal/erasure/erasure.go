@@ -78,6 +78,8 @@ type Tx interface {
 	space.Tx
 	Erasure(Subject) (Order, bool)
 	PutErasure(Order)
+	// OrderedElsewhere reports whether it was another region that took the deletion.
+	OrderedElsewhere(Subject) bool
 }
 
 type Options struct {

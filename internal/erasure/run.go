@@ -115,8 +115,20 @@ func (s *Service) eraseRecords(ctx context.Context, of Subject) error {
 }
 
 func (s *Service) cutTies(ctx context.Context, accountID int64) error {
+	var elsewhere bool
+	err := s.Store.WriteErasures(ctx, func(Prefetch) {}, func(tx Tx) error {
+		elsewhere = tx.OrderedElsewhere(Subject{OfAccount, accountID})
+		return nil
+	})
+	if err != nil {
+		return err
+	}
 	for {
 		t, err := s.nextTies(ctx, accountID)
+		if elsewhere {
+			// Only the region that said which spaces go with the account may delete any.
+			t.spaceIDs = nil
+		}
 		if err != nil || len(t.spaceIDs)+len(t.identities) == 0 {
 			return err
 		}
@@ -139,9 +151,9 @@ func (s *Service) countPass(ctx context.Context, of Subject, passes int64, next 
 		switch tx.PutErasure(Order{Subject: of, Passes: passes, DueAt: next}); {
 		case !next.IsZero():
 		case of.Kind == OfSpace:
-			tx.Record(change.Change{Kind: change.SpaceErased, ID: of.ID, SpaceID: of.ID})
+			tx.Record(change.Change{Kind: change.SpaceErased, ID: of.ID, SpaceID: of.ID, Merged: tx.OrderedElsewhere(of)})
 		default:
-			tx.Record(change.Change{Kind: change.AccountErased, ID: of.ID})
+			tx.Record(change.Change{Kind: change.AccountErased, ID: of.ID, Merged: tx.OrderedElsewhere(of)})
 		}
 		return nil
 	})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/change"
@@ -22,8 +21,7 @@ type Service struct {
 	Store Store
 	IDs   *sequence.Allocator
 
-	// settled maps names to the namespaces that can no longer change.
-	settled sync.Map
+	settled settledNamespaces
 }
 
 // Draft asks for a binding. Without an ID, it is given one.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/receipt"
+	"github.com/jaunt/jaunt/internal/region"
 	"github.com/jaunt/jaunt/internal/sequence"
 )
 
@@ -63,6 +64,7 @@ type Tx interface {
 	Namespace(name string) (Namespace, bool)
 	PutNamespace(Namespace)
 	PutSequence(sequence.Sequence)
+	Seat() region.ID
 }
 
 type Store interface {

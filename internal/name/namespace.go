@@ -12,6 +12,7 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/page"
 	"github.com/jaunt/jaunt/internal/receipt"
+	"github.com/jaunt/jaunt/internal/region"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/stamp"
 )
@@ -72,7 +73,10 @@ func (s *Service) CreateNamespace(ctx context.Context, caller access.Caller, nam
 }
 
 func addNamespace(tx Tx, caller access.Caller, n Namespace) Namespace {
-	n.CreatedAt = stamp.Now()
+	if n.CreatedAt = stamp.Now(); tx.Seat() != 0 {
+		// Another region may be making it too.
+		n.ID = region.DerivedID("namespace", n.Name, string(n.Folding))
+	}
 	tx.PutNamespace(n)
 	tx.PutSequence(sequence.Sequence{Name: n.sequence(), Start: 1, Next: 1, Step: idStep, CreatedAt: n.CreatedAt})
 	tx.Record(change.Change{Kind: change.NamespaceCreated, ID: n.ID, Actor: caller.AccountID, Names: []string{n.Name}})
@@ -97,17 +101,11 @@ func (s *Service) namespace(ctx context.Context, name string) (*Namespace, error
 	case Usernames.Name:
 		return Usernames, nil
 	}
-	if known, found := s.settled.Load(name); found {
-		return known.(*Namespace), nil
-	}
-	n, found, err := s.Store.Namespace(ctx, name)
+	n, found, err := s.settled.find(name, func() (Namespace, bool, error) { return s.Store.Namespace(ctx, name) })
 	if !found {
 		return &Namespace{Name: name, Folding: Exact}, err
 	}
-	if n.IDs != Unsettled {
-		s.settled.Store(name, &n)
-	}
-	return &n, nil
+	return n, nil
 }
 
 // settle makes the namespace if it must, and fixes the source of its IDs unless another claim has.

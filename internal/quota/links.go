@@ -13,6 +13,10 @@ func (s *Service) countersOf(l Link) []Counter {
 	if !s.countsLinks.Load() {
 		return nil
 	}
+	return l.counters()
+}
+
+func (l Link) counters() []Counter {
 	space, maker := Space(l.SpaceID), Account(l.Creator)
 	if l.MadeAt.IsZero() {
 		return []Counter{{space, Links}, {maker, Links}}
@@ -42,8 +46,10 @@ func (s *Service) CheckLink(tx CountTx, l Link) error {
 func (s *Service) AddLink(tx CountTx, l Link)    { s.AddLinks(tx, l, 1) }
 func (s *Service) RemoveLink(tx CountTx, l Link) { s.AddLinks(tx, l, -1) }
 
-func (s *Service) AddLinks(tx CountTx, l Link, links int64) {
-	for _, counter := range s.countersOf(l) {
+func (s *Service) AddLinks(tx CountTx, l Link, links int64) { addTo(tx, s.countersOf(l), l, links) }
+
+func addTo(tx CountTx, counters []Counter, l Link, links int64) {
+	for _, counter := range counters {
 		count := tx.QuotaCount(counter).on(DayOf(l.MadeAt))
 		count.Used += links
 		tx.PutQuotaCount(count)

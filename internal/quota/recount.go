@@ -88,6 +88,12 @@ func (s *Service) Run(ctx context.Context, log *slog.Logger) {
 			if err := s.handBack(ctx, now.Add(-leaseIdleTime)); err != nil && ctx.Err() == nil {
 				log.Warn("some unused API calls will count against their quotas", "error", err)
 			}
+			if s.boundsLinks.Swap(false) {
+				if err := s.beginCounting(ctx); err != nil && ctx.Err() == nil {
+					log.Warn("cannot begin to count links for now", "error", err)
+					s.boundsLinks.Store(true)
+				}
+			}
 			if due := s.recountAt.Load(); due != 0 && now.Unix() >= due {
 				s.recountAt.Store(0)
 				if err := s.scan(ctx, func() error { return s.recount(ctx) }); err != nil && ctx.Err() == nil {

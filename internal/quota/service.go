@@ -35,6 +35,8 @@ type Service struct {
 	overrides map[Holder]Override
 	// These spare everyone the look at overrides until some quota is set.
 	countsLinks, boundsCalls atomic.Bool
+	// boundsLinks says that some override does. If another region set it, counting has yet to begin here.
+	boundsLinks atomic.Bool
 
 	// scanning lets one read of all links run at a time.
 	scanning chan struct{}
@@ -99,6 +101,9 @@ func (s *Service) merge(o Override) {
 	}
 	if o.Limits.bound(CallsPerDay) {
 		s.boundsCalls.Store(true)
+	}
+	if o.Limits.boundLinks() {
+		s.boundsLinks.Store(true)
 	}
 }
 

@@ -157,7 +157,7 @@ func (a *Allocator) startRefill(name string, p *pool) {
 				return notFound(name)
 			}
 			size = max(s.Step, min(size, s.Step*maxGrowth, maxGrownLease))
-			if leased, err = s.lease(max(size, wanted)); err == nil {
+			if leased, err = s.lease(max(size, wanted), tx.Seat()); err == nil {
 				tx.PutSequence(s)
 			}
 			return err

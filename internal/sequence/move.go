@@ -23,11 +23,18 @@ func Move(tx Tx, name string, floor, actor int64) (moved bool) {
 	if !found || floor <= max(s.Start, tx.SequenceFloor(name)) {
 		return false
 	}
-	s.Next, s.Returned = max(s.Next, floor), above(s.Returned, floor)
+	s.Raise(floor)
 	tx.PutSequence(s)
 	tx.PutSequenceFloor(name, floor)
 	tx.Record(change.Change{Kind: change.SequenceMoved, ID: floor, Actor: actor, Names: []string{name}})
 	return true
+}
+
+// Raise drops what lies below the start or a floor, and reports whether there was any.
+func (s *Sequence) Raise(floor int64) bool {
+	next, returned := s.Next, total(s.Returned)
+	s.Next, s.Returned = max(s.Next, s.Start, floor), above(s.Returned, floor)
+	return s.Next != next || total(s.Returned) != returned
 }
 
 // above returns the parts of segments from floor on.

@@ -9,6 +9,9 @@ func NextIn(tx Tx, name string) int64 {
 	if !found {
 		s = Sequence{Name: name, Start: 1, Step: 1, Next: 1, CreatedAt: stamp.Now()}
 	}
+	if seat := tx.Seat(); seat != 0 {
+		s.Next, _ = seat.Block(s.Next)
+	}
 	s.Next++
 	tx.PutSequence(s)
 	return s.Next - 1

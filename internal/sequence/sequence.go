@@ -12,6 +12,7 @@ import (
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/receipt"
+	"github.com/jaunt/jaunt/internal/region"
 	"github.com/jaunt/jaunt/internal/text"
 )
 
@@ -66,21 +67,36 @@ type Tx interface {
 	// SequenceFloor is 0 for a sequence that was never moved. It needs the sequence read first, which locks it.
 	SequenceFloor(name string) int64
 	PutSequenceFloor(name string, floor int64)
+	// Seat is the region whose blocks may be drawn, or 0 for all numbers.
+	Seat() region.ID
 }
 
 // lease takes up to size numbers: returned ones if there are any, and otherwise new ones.
-func (s *Sequence) lease(size int64) (leased []Segment, err error) {
+func (s *Sequence) lease(size int64, seat region.ID) (leased []Segment, err error) {
 	s.Returned = slices.Clone(s.Returned)
 	if leased = cut(&s.Returned, size); len(leased) > 0 {
 		return leased, nil
 	}
-	if s.Next > MaxID {
+	if seat == 0 {
+		leased = append(leased, s.advance(s.Next, s.Next+size))
+	}
+	// A lease is a list of blocks, so a huge step is not taken at its word.
+	for lacking := min(size, maxGrownLease); seat != 0 && lacking > 0 && s.Next <= MaxID; {
+		from, end := seat.Block(s.Next)
+		block := s.advance(from, min(end, from+lacking))
+		leased, lacking = append(leased, block), lacking-block.size()
+	}
+	if leased = slices.DeleteFunc(leased, func(part Segment) bool { return part.size() == 0 }); len(leased) == 0 {
 		return nil, fault.New(fault.Conflict, "sequence_exhausted",
 			fmt.Sprintf("the sequence %q has reached the largest ID, %d", s.Name, int64(MaxID)))
 	}
-	fresh := Segment{From: s.Next, To: min(s.Next+size, MaxID+1)}
-	s.Next = fresh.To
-	return []Segment{fresh}, nil
+	return leased, nil
+}
+
+// advance takes as much of a stretch as lies within the largest ID.
+func (s *Sequence) advance(from, to int64) Segment {
+	s.Next = min(to, MaxID+1)
+	return Segment{From: min(from, s.Next), To: s.Next}
 }
 
 func (s *Sequence) takeBack(unused []Segment) {

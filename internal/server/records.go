@@ -15,6 +15,9 @@ func (s *Server) openRecords(ctx context.Context) (err error) {
 		return err
 	}
 	s.onStop(s.store.Close)
+	if err := s.joinRegions(ctx); err != nil {
+		return err
+	}
 	if err := s.install(ctx); err != nil {
 		return err
 	}

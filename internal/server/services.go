@@ -77,6 +77,7 @@ func (s *Server) buildServices(context.Context) error {
 		Status:    s.status,
 		BodyBytes: s.budget.bodies,
 	}
+	s.store.Subscribe(s.services.Names)
 	return nil
 }
 

@@ -88,11 +88,13 @@ func (s *Service) remove(ctx context.Context, caller access.Caller, ref access.S
 		}
 		tx.RemoveMember(id, accountID)
 		tx.Record(left.memberChange(change.MemberRemoved, caller, accountID))
+		// Regions can leave a space without owners, and then another member's leaving must not close it.
+		last := left.OwnedOnlyBy(accountID)
 		setOwner(tx, &left, accountID, false)
-		if len(left.Owners) == 0 && !mayReclaim {
+		if last && !mayReclaim {
 			return fault.New(fault.Conflict, "last_owner", "the account is the last owner, so removing it would reclaim the space")
 		}
-		if reclaimed = len(left.Owners) == 0; reclaimed {
+		if reclaimed = last; reclaimed {
 			reclaim(tx, &left, caller)
 		}
 		return nil

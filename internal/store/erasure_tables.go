@@ -23,6 +23,7 @@ var sweeps = map[erasure.Kind][]sweep{
 		deleting(yourlsTokenRows, "account_id = ?"),
 		deleting(credentialRows, "account_id = ?", freeEmail),
 		deleting(bareImportRows, "account_id = ?"),
+		deleting(conflictRows, "account_id = ?"),
 		func(ctx context.Context, s *Store, id int64) error { return s.EraseAccountReview(ctx, id) },
 	},
 	erasure.OfSpace: {
@@ -34,6 +35,7 @@ var sweeps = map[erasure.Kind][]sweep{
 		func(ctx context.Context, s *Store, id int64) error { return s.EraseSpaceReview(ctx, id) },
 		deleting(profileRows, "space_id = ?"),
 		deleting(avatarRows, "space_id = ?"),
+		deleting(conflictRows, "space_id = ?"),
 		clearMisses,
 		redactAuditLog,
 	},

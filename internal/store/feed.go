@@ -13,13 +13,10 @@ import (
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/region"
 )
 
-const (
-	changesPerRow = 256
-	// firstRegion is the region of an installation that has only one.
-	firstRegion = 1
-)
+const changesPerRow = 256
 
 var errInDoubt = fault.Outage("outcome_unknown",
 	"the database stopped answering during the commit, so the write may or may not be stored; "+
@@ -113,10 +110,14 @@ func (f *feed) commit(tx *Tx) error {
 	c.lane.commits++
 	c.lane.writtenAt = time.Now()
 	var rows []*changeRow
+	here := region.First
+	if tx.regional != nil {
+		here = max(here, tx.RegionState().Region)
+	}
 	for part := range slices.Chunk(tx.changes, changesPerRow) {
 		c.lane.head += int64(len(part))
 		c.lane.clock = f.clock.Reserve(c.lane.writtenAt, len(part)) + int64(len(part)) - 1
-		row := &changeRow{lane: f.laneID, lastNumber: c.lane.head, lastClock: c.lane.clock, region: firstRegion, changes: part}
+		row := &changeRow{lane: f.laneID, lastNumber: c.lane.head, lastClock: c.lane.clock, region: int64(here), changes: part}
 		row.stamp()
 		rows = append(rows, row)
 	}

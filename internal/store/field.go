@@ -46,7 +46,7 @@ type jsonText[T any] struct{ value *T }
 func asJSON[T any](value *T) jsonText[T] { return jsonText[T]{value} }
 
 func (j jsonText[T]) Value() (driver.Value, error) {
-	encoded, err := json.Marshal(j.value)
+	encoded, err := json.Marshal(j.value, json.Deterministic(true))
 	if string(encoded) == "{}" || string(encoded) == "[]" {
 		return "", nil
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // migrations lists each version's new tables, from version 1. A released one never changes.
-var migrations = []func() []tableSchema{firstTables, secondTables, thirdTables, fourthTables}
+var migrations = []func() []tableSchema{firstTables, secondTables, thirdTables, fourthTables, fifthTables}
 
 func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 	lock, err := e.writes.Conn(ctx)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"github.com/jaunt/jaunt/internal/merge"
 )
 
 // overlay is one table as a transaction sees it. It reads rows in batches, and holds writes back until the commit,
@@ -47,6 +49,8 @@ type anyOverlay interface {
 	confirmAbsences()
 	// settle ends one caller's turn, keeping or undoing its writes.
 	settle(keep bool)
+	// appendEdits adds what the running caller has done to a table that other regions share.
+	appendEdits([]merge.Edit) []merge.Edit
 }
 
 // in returns the table's overlay in tx.
@@ -160,8 +164,13 @@ func (o *overlay[K, R]) addIfFree(record R) bool {
 	return free
 }
 
-// remove deletes a row, if there is one, without reading.
-func (o *overlay[K, R]) remove(key K) { o.set(o.slot(key), nil, true) }
+// remove deletes a row, if there is one. It reads only where other regions must be told which.
+func (o *overlay[K, R]) remove(key K) {
+	if o.tx.regional != nil && merge.Replicates(o.name) {
+		o.load(key)
+	}
+	o.set(o.slot(key), nil, true)
+}
 
 func (o *overlay[K, R]) set(s *slot[K, R], record *R, storedIfUnknown bool) {
 	o.undo = append(o.undo, savedSlot[K, R]{s, s.slotState})

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/change"
 )
@@ -21,6 +22,8 @@ type Options struct {
 	// CacheBytes bounds the pages that SQLite keeps for writing, and BulkCacheBytes those during a bulk load.
 	CacheBytes, BulkCacheBytes int64
 	Log                        *slog.Logger
+	// RegionClock stands in for the machine's clock in a region's stamps.
+	RegionClock func() time.Time
 }
 
 // Store is safe for concurrent use.
@@ -32,6 +35,7 @@ type Store struct {
 	// follower is nil unless the engine is shared.
 	follower *follower
 	replicas *replicas
+	regional *regional
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -55,10 +59,17 @@ func Open(ctx context.Context, o Options) (*Store, error) {
 	if err == nil && e.shared {
 		s.follower, err = startAtHeads(ctx, s.feed)
 	}
+	if s.regional = (&regional{now: o.RegionClock, store: s}); o.RegionClock == nil {
+		s.regional.now = time.Now
+	}
+	if err == nil {
+		s.Subscribe(s.regional)
+		err = s.regional.Lost(ctx)
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the database %s: %w", name, err), e.close())
 	}
-	s.writer = startWriter(e, s.feed, s.log)
+	s.writer = startWriter(e, s.feed, s.regional, s.log)
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.watchReplicas(ctx)
 	if s.follower != nil {

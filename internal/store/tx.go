@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/merge"
 )
 
 // Tx is the transaction of one group of writes. It implements each service's own Tx.
@@ -30,6 +31,9 @@ type Tx struct {
 	retrying bool
 	// overtaken undoes the running caller's write, which gave a new record an ID that is taken.
 	overtaken error
+	// regional is nil outside a region. merging says that the running caller keeps the records itself.
+	regional *regional
+	merging  bool
 	// err is the first failed statement's. After it no statement runs, and nothing commits.
 	err error
 }
@@ -68,9 +72,9 @@ func (tx *Tx) eachOverlay(do func(anyOverlay)) {
 
 // turn runs one caller's write, and undoes it if it fails. Nothing has reached the database yet, so this needs no
 // savepoint, which a sharded engine would refuse.
-func (tx *Tx) turn(apply func(*Tx) error) (err error) {
+func (tx *Tx) turn(apply func(*Tx) error, permits merge.Permits) (err error) {
 	changes, deferred := len(tx.changes), len(tx.deferred)
-	tx.turnStart, tx.spent, tx.overtaken = changes, false, nil
+	tx.turnStart, tx.spent, tx.merging, tx.overtaken = changes, false, false, nil
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a write panicked: %v\n%s", cause, debug.Stack())
@@ -81,7 +85,10 @@ func (tx *Tx) turn(apply func(*Tx) error) (err error) {
 		tx.eachOverlay(func(o anyOverlay) { o.settle(err == nil) })
 	}()
 	err = apply(tx)
-	return cmp.Or(tx.overtaken, err)
+	if err = cmp.Or(tx.overtaken, err); err != nil {
+		return err
+	}
+	return tx.capture(permits)
 }
 
 func (tx *Tx) flush() {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/merge"
 	"github.com/jaunt/jaunt/internal/receipt"
 )
 
@@ -28,15 +29,18 @@ type write struct {
 	ctx     context.Context
 	prepare func(*Tx)
 	apply   func(*Tx) error
+	// permits are those that homes have given its claims.
+	permits merge.Permits
 	err     error
 	done    chan struct{}
 }
 
 // writer commits the writes that are waiting in one transaction, while the next ones gather.
 type writer struct {
-	engine *engine
-	feed   *feed
-	log    *slog.Logger
+	engine   *engine
+	feed     *feed
+	regional *regional
+	log      *slog.Logger
 
 	// Sending takes the read lock, and closing the write lock.
 	mu      sync.RWMutex
@@ -49,20 +53,26 @@ type writer struct {
 	lastBulk time.Time
 }
 
-func startWriter(e *engine, f *feed, log *slog.Logger) *writer {
-	w := &writer{engine: e, feed: f, log: log, queue: make(chan *write, maxGroup), stopped: make(chan struct{})}
+func startWriter(e *engine, f *feed, r *regional, log *slog.Logger) *writer {
+	w := &writer{engine: e, feed: f, regional: r, log: log, queue: make(chan *write, maxGroup), stopped: make(chan struct{})}
 	go w.run()
 	return w
 }
 
 // write returns once the work is on disk, or has failed. It waits even if ctx ends, since the work may be running.
 func (s *Store) write(ctx context.Context, prepare func(*Tx), apply func(*Tx) error) error {
-	job := &write{ctx: ctx, prepare: prepare, apply: apply, done: make(chan struct{})}
-	if !s.writer.send(job) {
-		return errClosed
+	job := &write{ctx: ctx, prepare: prepare, apply: apply}
+	for try := 0; ; try++ {
+		if job.done = make(chan struct{}); !s.writer.send(job) {
+			return errClosed
+		}
+		if <-job.done; job.err == nil {
+			return nil
+		}
+		if err := s.grant(job, try); err != nil {
+			return err
+		}
 	}
-	<-job.done
-	return job.err
 }
 
 func (s *Store) BusyWrites() (count int64, all bool) { return s.writer.busy.Load(), !s.shared }
@@ -170,6 +180,11 @@ func (w *writer) attempt(group []*write, retrying bool) error {
 	if tx.retrying = retrying; w.engine.galera {
 		tx.err = tx.run(statement{query: takeGaleraTurn})
 	}
+	if w.regional.on.Load() {
+		// Its lock is the region's turn, so it comes before any other.
+		tx.regional = w.regional
+		tx.RegionState()
+	}
 	for _, job := range group {
 		if id, found := receipt.ID(job.ctx); found {
 			receiptRows.in(tx).want(key1(id))
@@ -181,7 +196,7 @@ func (w *writer) attempt(group []*write, retrying bool) error {
 	tx.eachOverlay(anyOverlay.fetchWanted)
 	for _, job := range group {
 		if tx.err == nil {
-			if job.err = tx.turn(job.apply); len(tx.changes) > tx.turnStart || tx.spent {
+			if job.err = tx.turn(job.apply, job.permits); len(tx.changes) > tx.turnStart || tx.spent {
 				w.busy.Add(1)
 			}
 		}

@@ -33,7 +33,7 @@ func (s *Service) Select(changes []change.Change) (events []Event) {
 	}
 	for i := range changes {
 		c := &changes[i]
-		if ids := s.roster.wanting(nil, c.Kind, c.SpaceID); len(ids) > 0 {
+		if ids := s.roster.wanting(nil, c.Kind, c.SpaceID); len(ids) > 0 && !c.Merged {
 			events = append(events, Event{
 				Kind: c.Kind, Clock: c.Clock, ID: c.ID, SpaceID: c.SpaceID, Actor: c.Actor, AccountID: c.AccountID,
 				Name: c.PublicName(), Fields: c.Fields, Webhooks: ids,

@@ -1,0 +1,266 @@
+package merge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/name"
+	"github.com/jaunt/jaunt/internal/region"
+)
+
+const (
+	// CodesNamespace stands for all custom and hashed codes, beside name.Handles and name.Usernames.
+	CodesNamespace = 3
+
+	homesTable = "namespace_homes"
+	// grantedField has the stamp of a claim that its namespace's home has granted.
+	grantedField = "granted"
+	// A claim must be made this soon after its grant, and others wait this long for one that never comes.
+	grantTerm = 5 * time.Second
+)
+
+// Claim is a name that a write wants.
+type Claim struct {
+	// Of is the record that wants it.
+	Of   region.Ref `json:"of"`
+	Name string     `json:"name,omitempty"`
+	// Turn is for a code: 1 for its first claim, and one more for each that takes over.
+	Turn int `json:"turn,omitzero"`
+}
+
+func codeSlot(key string, turn int) string { return slotOf("code", int64(turn), key) }
+
+func (c *Claim) slot() string {
+	if n := kinds[c.Of.Kind].naming; n != nil {
+		return slotOf(c.Of.Kind, n.namespaceOf(c.Of.Key), c.Name)
+	}
+	return codeSlot(c.Of.Key, c.Turn)
+}
+
+func (c *Claim) namespace() int64 {
+	if n := kinds[c.Of.Kind].naming; n != nil {
+		return n.namespaceOf(c.Of.Key)
+	}
+	return CodesNamespace
+}
+
+// NeedsGrant undoes a write whose claims their home has not granted.
+type NeedsGrant struct {
+	Home   region.ID
+	Claims []Claim
+}
+
+func (e *NeedsGrant) Error() string {
+	return fmt.Sprintf("region %d must grant %d claims", e.Home, len(e.Claims))
+}
+
+// Permits has the last clock at which each granted claim may be made. A permit is good for one write.
+type Permits map[string]int64
+
+// Answer is a home's reply to claims. It grants all of them or none.
+type Answer struct {
+	Permits Permits `json:"permits,omitempty"`
+	// Holders are the records of those that have some of the names. Without them or permits, a name is reserved.
+	Holders []region.Record `json:"holders,omitempty"`
+	Clock   int64           `json:"clock"`
+}
+
+func homeRef(namespaceID int64) region.Ref { return region.Ref{Kind: "home", Key: text(namespaceID)} }
+
+func (m *merger) homeOf(namespaceID int64) region.ID {
+	if namespaceID == 0 {
+		return 0
+	}
+	if home := number(m.tx.Table(homesTable).Get(text(namespaceID))["region"]); home != 0 {
+		return m.members().Acting(region.ID(home))
+	}
+	return 0
+}
+
+// newClaim returns the name that a write has claimed, if any. A generated code is nobody's to grant.
+func newClaim(k *kind, old, r *region.Record) (c Claim, claimed bool) {
+	c.Of = r.Ref
+	if n := k.naming; n != nil {
+		c.Name = r.Fields[n.field].Value
+		return c, c.Name != "" && !r.Sealed && r.Fields[n.field].Stamp != old.Fields[n.field].Stamp
+	}
+	if k.table != codesTable {
+		return c, false
+	}
+	line := lineage(claimsOf(r))
+	c.Turn = len(line)
+	return c, c.Turn > len(lineage(claimsOf(old))) && line[c.Turn-1].Clock != 0
+}
+
+func (m *merger) checkHome(k *kind, old, r *region.Record, permits Permits, lacking *NeedsGrant) {
+	c, claimed := newClaim(k, old, r)
+	if !claimed {
+		return
+	}
+	home := m.homeOf(c.namespace())
+	if home == 0 {
+		return
+	}
+	permitted := permits[c.slot()] >= m.ownStamp().Clock
+	if home == m.here() {
+		permitted = !m.isReserved(c.slot(), home)
+	}
+	if permitted {
+		r.Set(grantedField, region.On, m.ownStamp())
+	} else if lacking.Home = cmp.Or(lacking.Home, home); lacking.Home == home {
+		lacking.Claims = append(lacking.Claims, c)
+	}
+}
+
+func (m *merger) isReserved(slot string, beside region.ID) bool {
+	grant, found := m.tx.Grant(slot)
+	return found && grant.Region != beside && !m.hasLapsed(&grant)
+}
+
+// hasLapsed needs no clock of this region's: a claim that was made in time has arrived.
+func (m *merger) hasLapsed(g *Grant) bool {
+	return m.tx.Peer(g.Region).Heard >= g.Until || m.members().Acting(g.Region) != g.Region
+}
+
+// claimArrived ends a reservation early, so that a name which is released at once is free at once.
+func (m *merger) claimArrived(namespaceID int64, slot string, at region.Stamp) {
+	if at.Region == m.here() || m.homeOf(namespaceID) != m.here() {
+		return
+	}
+	if g, found := m.tx.Grant(slot); found && g.Region == at.Region && g.Count == 1 && at.Clock > g.Until-grantTerm.Microseconds() {
+		m.tx.RemoveGrant(slot)
+	}
+}
+
+// Grant answers another region's claims.
+func (r *Replica) Grant(ctx context.Context, to region.ID, claims []Claim) (answer Answer, err error) {
+	err = r.write(ctx, func(m *merger) error {
+		answer = Answer{}
+		reserved := false
+		for i := range claims {
+			c := &claims[i]
+			if k := kinds[c.Of.Kind]; k == nil || k.naming == nil && k.table != codesTable || m.homeOf(c.namespace()) != m.here() {
+				return fault.Outage("home_unreachable", fmt.Sprintf("region %d does not take itself for the namespace's home", m.here()), nil)
+			}
+			answer.Holders = append(answer.Holders, m.holdersOf(c)...)
+			reserved = reserved || m.isReserved(c.slot(), to)
+		}
+		if reserved || len(answer.Holders) > 0 {
+			return nil
+		}
+		answer.Clock, answer.Permits = m.tick(), Permits{}
+		for i := range claims {
+			g, _ := m.tx.Grant(claims[i].slot())
+			if g.Region != to || m.hasLapsed(&g) {
+				g.Count = 0
+			}
+			g = Grant{Slot: claims[i].slot(), Region: to, Until: answer.Clock + grantTerm.Microseconds(), Count: g.Count + 1}
+			m.tx.PutGrant(g)
+			answer.Permits[g.Slot] = g.Until
+		}
+		return nil
+	})
+	return answer, err
+}
+
+func (m *merger) holdersOf(c *Claim) []region.Record {
+	k := kinds[c.Of.Kind]
+	if k.naming != nil {
+		if holder := k.naming.holder(m, c.Of.Key, c.Name); holder != "" && holder != c.Of.Key {
+			return m.withDependants(k.ref(holder))
+		}
+		return nil
+	}
+	if r := m.load(c.Of); len(lineage(claimsOf(&r))) >= c.Turn {
+		return m.withDependants(c.Of)
+	}
+	return nil
+}
+
+// withDependants returns a record after those that it is of no use without.
+func (m *merger) withDependants(ref region.Ref) (records []region.Record) {
+	r := m.load(ref)
+	if line := lineage(claimsOf(&r)); kinds[ref.Kind].table == codesTable && len(line) > 0 {
+		records = append(records, m.load(linkRef(line[len(line)-1].holder)))
+	}
+	return slices.DeleteFunc(append(records, r), func(r region.Record) bool { return r.IsEmpty() })
+}
+
+// Heed takes in a home's answer, after which the write may run again.
+func (r *Replica) Heed(ctx context.Context, home region.ID, answer *Answer) error {
+	if _, err := r.Absorb(ctx, home, answer.Holders); err != nil || answer.Clock == 0 {
+		return err
+	}
+	return r.write(ctx, func(m *merger) error {
+		if m.isWild(answer.Clock) {
+			return fault.Outage("home_unreachable", fmt.Sprintf("the clock of region %d, the namespace's home, is far ahead", home), nil)
+		}
+		m.observe(answer.Clock)
+		return nil
+	})
+}
+
+// SetHome makes this region a namespace's home, or leaves it without one.
+func (r *Replica) SetHome(ctx context.Context, namespaceID int64, here bool, actor int64) error {
+	return r.write(ctx, func(m *merger) error {
+		home := region.ID(0)
+		if here {
+			home = m.here()
+		}
+		if m.isRetired() {
+			return errRetired
+		} else if text(home) != m.tx.Table(homesTable).Get(text(namespaceID))["region"] {
+			m.write(homeRef(namespaceID), region.Values{"region": text(home)})
+			m.tx.Record(change.Change{Kind: change.HomeSet, ID: namespaceID, NamespaceID: namespaceID, Actor: actor})
+		}
+		return nil
+	})
+}
+
+// Homes leaves out the namespaces that have none.
+func (r *Replica) Homes(ctx context.Context, namespaceIDs []int64) (map[int64]region.ID, error) {
+	roster, err := r.Store.Roster(ctx)
+	if err != nil {
+		return nil, err
+	}
+	refs, homes := make([]region.Ref, len(namespaceIDs)), map[int64]region.ID{}
+	for i, id := range namespaceIDs {
+		refs[i] = homeRef(id)
+	}
+	return homes, r.Store.KeptRecords(ctx, refs, func(home *region.Record) {
+		if id := number(home.Fields["region"].Value); id != 0 {
+			homes[number(home.Key)] = roster.Acting(region.ID(id))
+		}
+	})
+}
+
+// OwnNamespaces are those of Jaunt's own names that can have a home.
+var OwnNamespaces = map[string]int64{
+	name.Handles.Name: name.Handles.ID, name.Usernames.Name: name.Usernames.ID, "jaunt.codes": CodesNamespace,
+}
+
+// DropLapsedGrants only saves room, since a lapsed grant reserves nothing.
+func (r *Replica) DropLapsedGrants(ctx context.Context) error {
+	grants, err := r.Store.Grants(ctx)
+	if err != nil || len(grants) == 0 {
+		return err
+	}
+	return r.write(ctx, func(m *merger) error {
+		for _, seen := range grants {
+			if g, found := m.tx.Grant(seen.Slot); found && m.hasLapsed(&g) {
+				m.tx.RemoveGrant(g.Slot)
+			}
+		}
+		return nil
+	})
+}
+
+// HomeUnreachable refuses a claim that its home has not answered.
+func HomeUnreachable(home region.ID, cause error) error {
+	return fault.Outage("home_unreachable", fmt.Sprintf("the name's namespace has its home in region %d, which does not answer", home), cause)
+}

@@ -1,0 +1,117 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jaunt/jaunt/internal/apikey"
+	"github.com/jaunt/jaunt/internal/backbone"
+	"github.com/jaunt/jaunt/internal/exchange"
+	"github.com/jaunt/jaunt/internal/merge"
+	"github.com/jaunt/jaunt/internal/region"
+)
+
+type regionParts struct {
+	// exchange is nil without a region.
+	exchange *exchange.Exchange
+	joining  exchange.Options
+}
+
+// checkRegion refuses a start that would make a database another region's than it is, or nobody's.
+func (s *Server) checkRegion(ctx context.Context) error {
+	state, err := s.store.RegionState(ctx)
+	if err != nil {
+		return err
+	}
+	_, founded, err := s.store.Secrets(ctx)
+	switch wanted := s.settings.Region; {
+	case err != nil:
+		return err
+	case state.Region != 0 && state.Region != wanted && founded:
+		return fmt.Errorf("this database is region %d's; start with --region %[1]d", state.Region)
+	case state.Region != 0 && state.Region != wanted:
+		return fmt.Errorf("this database has begun to join as region %d; start with --region %[1]d, or with an empty one", state.Region)
+	case state.Region == 0 && wanted > region.First && founded:
+		return fmt.Errorf("region %d must join with an empty database, and this one holds an installation; "+
+			"give it a new --data or --database, or make this one --region 1", wanted)
+	}
+	return nil
+}
+
+func (s *Server) enterRegion(ctx context.Context) error {
+	replica := &merge.Replica{Store: s.store}
+	state, err := s.store.RegionState(ctx)
+	if err == nil && state.Region == 0 {
+		state, err = replica.Enter(ctx, s.settings.Region)
+	}
+	if err != nil {
+		return err
+	} else if state.Region != s.settings.Region {
+		return s.checkRegion(ctx)
+	}
+	lines := backbone.Connect(ctx, backbone.Options{Region: state.Region, Own: s.settings.NATS, Others: s.settings.RegionNATS, Log: s.log})
+	s.onStop(lines.Close)
+	s.joining = exchange.Options{Replica: replica, Backbone: lines, State: state, Key: s.settings.RegionKey, Log: s.log}
+	return nil
+}
+
+// joinRegions comes before the installation is read, since a new region gets that from the others.
+func (s *Server) joinRegions(ctx context.Context) error {
+	if err := s.checkRegion(ctx); err != nil || s.settings.Region <= region.First {
+		return err
+	}
+	if err := s.enterRegion(ctx); err != nil || s.joining.State.Ready {
+		return err
+	}
+	if err := s.whileJoining(func() error { return exchange.Join(ctx, s.joining) }); err != nil {
+		return fmt.Errorf("join as region %d: %w", s.settings.Region, err)
+	}
+	secrets, _, err := s.store.Secrets(ctx)
+	if key := s.settings.AdminKey; err == nil && key != "" && apikey.Hash(key) != secrets.AdminKeyHash {
+		return errors.New("admin-key is not the installation's, and would replace that in every region; give region 1's key, or none")
+	}
+	return err
+}
+
+// startRegion comes after the webhooks, which must hear of the conflicts that the first messages bring.
+func (s *Server) startRegion(ctx context.Context) error {
+	if s.settings.Region == 0 {
+		return nil
+	}
+	if s.settings.Region == region.First {
+		if err := s.enterRegion(ctx); err != nil {
+			return err
+		}
+	}
+	if s.settings.RegionKey == "" {
+		s.log.Warn("whoever can publish to NATS can join as a region, and read every record; set region-key to prevent that")
+	}
+	s.exchange = exchange.Open(s.joining, &s.secrets)
+	s.store.Subscribe(s.exchange)
+	s.store.AskHomesWith(s.exchange.AskHome)
+	s.runOnOneRegionalWorker(ctx, "exchange-records", s.exchange.Run)
+	if s.joining.State.Ready {
+		return nil
+	}
+	return s.whileJoining(func() error { return s.exchange.AwaitReady(ctx) })
+}
+
+// runOnOneRegionalWorker takes a lease on any shared database, even if its nodes share nothing else.
+func (s *Server) runOnOneRegionalWorker(ctx context.Context, name string, work func(context.Context)) {
+	s.runOnWorkers(ctx, func(ctx context.Context) {
+		if s.settings.Database == "" {
+			work(ctx)
+		} else {
+			s.leases.Keep(ctx, name, work)
+		}
+	})
+}
+
+// serveRegions gives visitors what only another region has.
+func (s *Server) serveRegions(context.Context) error {
+	if s.exchange != nil {
+		s.visitors.Gates.Spend = s.exchange.SpendAtHome(s.services.Links.Spend)
+	}
+	return nil
+}

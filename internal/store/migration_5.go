@@ -1,0 +1,5 @@
+package store
+
+import "slices"
+
+func fifthTables() []tableSchema { return slices.Concat(regionTables()) }
