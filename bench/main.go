@@ -45,6 +45,7 @@ var benchmarks = []benchmark{
 	{"stats", "statistics over many clicks, and redirects meanwhile", defineStats, "-rounds 1 -duration 1s -links 1000 -clicks 200000"},
 	{"cluster", "redirects on several nodes and their engines, and rows on shards", defineCluster,
 		"-rounds 1 -duration 1s -links 1000 -fewest-nodes 2 -nodes 2 -edits 3 -shards 2 -sharded-links 1000"},
+	{"regions", "the lag between two regions under load, and the time to join", defineRegions, "-duration 500ms -links 2000"},
 }
 
 func main() {

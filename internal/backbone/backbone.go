@@ -58,6 +58,9 @@ type server struct {
 	// up spares callers the client, which holds its lock while it dials.
 	up      atomic.Bool
 	warning rarely.Gate
+	// tried is closed once the first attempt to connect has ended.
+	tried     chan struct{}
+	markTried func()
 }
 
 type session struct {
@@ -70,12 +73,15 @@ func Connect(ctx context.Context, o Options) *Backbone {
 	b := &Backbone{region: o.Region, log: cmp.Or(o.Log, slog.Default())}
 	b.running, b.stop = context.WithCancel(context.WithoutCancel(ctx))
 	for _, urls := range slices.Concat([]string{o.Own}, o.Others) {
-		b.servers = append(b.servers, &server{urls: urls})
+		s := &server{urls: urls, tried: make(chan struct{})}
+		s.markTried = sync.OnceFunc(func() { close(s.tried) })
+		b.servers = append(b.servers, s)
 	}
 	for place, s := range b.servers {
 		b.workers.Go(func() {
 			for again := true; again; again = pause.For(b.running, retryEvery) {
 				b.noteOffline(place, b.runSession(place, s))
+				s.markTried()
 			}
 		})
 	}
@@ -112,6 +118,7 @@ func (b *Backbone) runSession(place int, s *server) error {
 	b.mu.Unlock()
 	for more := err == nil; more && !conn.IsClosed(); more = pause.For(b.running, retryEvery) {
 		s.up.Store(conn.IsConnected())
+		s.markTried()
 	}
 	return cmp.Or(err, conn.LastError())
 }
@@ -155,6 +162,16 @@ func (b *Backbone) spawn(work func()) {
 	defer b.mu.Unlock()
 	if b.running.Err() == nil {
 		b.workers.Go(work)
+	}
+}
+
+// AwaitFirstTries keeps a start from taking a server for absent that has not been dialled yet.
+func (b *Backbone) AwaitFirstTries(ctx context.Context) {
+	for _, s := range b.servers {
+		select {
+		case <-s.tried:
+		case <-ctx.Done():
+		}
 	}
 }
 

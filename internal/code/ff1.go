@@ -5,6 +5,7 @@ import (
 	"crypto/cipher"
 	"crypto/subtle"
 	"encoding/binary"
+	"strings"
 )
 
 // ff1 is the FF1 encryption of NIST SP 800-38G for one key, alphabet, length and tweak. It holds up to MaxLength
@@ -63,17 +64,8 @@ func (f *ff1) split(number uint64) (left, right uint128) {
 func (f *ff1) encrypt(a, b uint128) string {
 	buffer := make([]byte, aes.BlockSize)
 	for round := range ff1Rounds {
-		binary.BigEndian.PutUint64(buffer, f.chained.hi^b.hi)
-		binary.BigEndian.PutUint64(buffer[8:], f.chained.lo^b.lo)
-		buffer[aes.BlockSize-1-f.numberBytes] ^= byte(round)
-		f.block.Encrypt(buffer, buffer)
-
-		side := &f.left
-		if round%2 == 1 {
-			side = &f.right
-		}
-		y := load(buffer).shiftRight(uint(8 * (aes.BlockSize - f.outputBytes)))
-		c := a.plus(f.reduce(y, side))
+		y, side := f.mix(buffer, round, b)
+		c := a.plus(y)
 		if !c.less(side.size) {
 			c = c.minus(side.size)
 		}
@@ -84,6 +76,51 @@ func (f *ff1) encrypt(a, b uint128) string {
 	f.spell(code[:f.left.length], a)
 	f.spell(code[f.left.length:length], b)
 	return string(code[:length])
+}
+
+// decrypt takes a code of the right length, and reports false if it holds another character or no 64-bit number.
+func (f *ff1) decrypt(code string) (number uint64, ok bool) {
+	a, okLeft := f.read(code[:f.left.length])
+	b, okRight := f.read(code[f.left.length:])
+	if !okLeft || !okRight {
+		return 0, false
+	}
+	buffer := make([]byte, aes.BlockSize)
+	for round := ff1Rounds - 1; round >= 0; round-- {
+		y, side := f.mix(buffer, round, a)
+		if b.less(y) {
+			b = b.plus(side.size)
+		}
+		a, b = b.minus(y), a
+	}
+	if a.hi != 0 || a.lo != 0 && f.right.size.hi != 0 {
+		return 0, false
+	}
+	whole := f.right.size.times(a.lo).plus(b)
+	return whole.lo, whole.hi == 0
+}
+
+// mix is the round function. It returns the half that its result is for.
+func (f *ff1) mix(buffer []byte, round int, other uint128) (y uint128, side *half) {
+	binary.BigEndian.PutUint64(buffer, f.chained.hi^other.hi)
+	binary.BigEndian.PutUint64(buffer[8:], f.chained.lo^other.lo)
+	buffer[aes.BlockSize-1-f.numberBytes] ^= byte(round)
+	f.block.Encrypt(buffer, buffer)
+	if side = &f.left; round%2 == 1 {
+		side = &f.right
+	}
+	return f.reduce(load(buffer).shiftRight(uint(8*(aes.BlockSize-f.outputBytes))), side), side
+}
+
+func (f *ff1) read(spelt string) (number uint128, ok bool) {
+	for i := range len(spelt) {
+		digit := strings.IndexByte(f.digits, spelt[i])
+		if digit < 0 {
+			return number, false
+		}
+		number = number.times(uint64(len(f.digits))).plus(wide(uint64(digit)))
+	}
+	return number, true
 }
 
 // reduce returns y modulo the size of a half.

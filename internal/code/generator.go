@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"math/bits"
 )
 
@@ -57,6 +58,19 @@ func (g *Generator) FromSequence(id int64, f Format) string {
 	permutation := g.permutations[f.Alphabet][length]
 	left, right := permutation.split(number)
 	return permutation.encrypt(left, right)
+}
+
+// Numbers returns those that FromSequence would turn into the code, in one alphabet or another.
+func (g *Generator) Numbers(code string) (numbers []int64) {
+	if len(code) < MinLength || len(code) > MaxLength {
+		return nil
+	}
+	for _, byLength := range g.permutations {
+		if number, ok := byLength[len(code)].decrypt(code); ok && number <= math.MaxInt64 {
+			numbers = append(numbers, int64(number))
+		}
+	}
+	return numbers
 }
 
 // FromDigest returns the code that the hash scheme gives a canonical destination in a space. The caller starts with

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -177,5 +178,21 @@ func BenchmarkFromDigest(b *testing.B) {
 	g := testGenerator(b)
 	for b.Loop() {
 		g.FromDigest(1, "https://example.com/articles/2026/a-title?ref=home", 0, defaultFormat)
+	}
+}
+
+func TestNumbersUndoesFromSequence(t *testing.T) {
+	g := testGenerator(t)
+	rapid.Check(t, func(t *rapid.T) {
+		id := rapid.Int64Range(0, 1<<53).Draw(t, "id")
+		code := g.FromSequence(id, anyFormat.Draw(t, "format"))
+		if numbers := g.Numbers(code); !slices.Contains(numbers, id) {
+			t.Fatalf("%s stands for %v, want %d among them", code, numbers, id)
+		}
+	})
+	for _, other := range []string{"", "short", "with-dash", "grüßend", strings.Repeat("a", MaxLength+1)} {
+		if numbers := g.Numbers(other); numbers != nil {
+			t.Errorf("%q stands for %v", other, numbers)
+		}
 	}
 }

@@ -58,9 +58,6 @@ func (s *Settings) checkRegions(origins map[string]string) error {
 	if s.Region != 0 && s.NATS == "" {
 		problems = append(problems, fmt.Errorf("%s needs --nats, through which regions exchange their changes", origins["region"]))
 	}
-	if s.Region != 0 && s.Demo {
-		problems = append(problems, fmt.Errorf("%s cannot go with %s, whose data is thrown away", origins["region"], origins["demo"]))
-	}
 	if s.Region == 0 && len(s.RegionNATS) > 0 {
 		problems = append(problems, fmt.Errorf("%s needs --region", origins["region-nats"]))
 	}

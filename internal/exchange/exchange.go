@@ -65,6 +65,7 @@ func Open(o Options, secrets *install.Secrets) *Exchange {
 	e.serveLog()
 	e.serveChecks()
 	e.serveHomes()
+	e.serveCodes()
 	return e
 }
 

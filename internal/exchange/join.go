@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -72,12 +73,13 @@ func Join(ctx context.Context, o Options) error {
 		return nil
 	}
 	var explained rarely.Gate
+	o.Backbone.AwaitFirstTries(ctx)
 	for began := time.Now(); ; {
 		final, err := apply(ctx, &o)
 		if err == nil || final {
 			return err
 		}
-		// The first tries come before NATS has connected.
+		// Regions that are started together take a moment to find each other.
 		if time.Since(began) > heartbeat && explained.Open(time.Now(), explainEvery) {
 			o.Log.Warn("waiting to join the other regions", "region", o.State.Region, "cause", err)
 		}
@@ -94,7 +96,7 @@ func apply(ctx context.Context, o *Options) (final bool, err error) {
 		return false, errOtherKey
 	case len(sponsors) == 0:
 		return false, errNoSponsor
-	case sponsors[0].Installation != sponsors[len(sponsors)-1].Installation || len(sponsors) > 2:
+	case slices.ContainsFunc(sponsors, func(s backbone.Sponsor) bool { return s.Installation != sponsors[0].Installation }):
 		return true, errors.New("several installations answer on these NATS servers; give each its own --region-key or NATS account")
 	}
 	public, private, err := box.GenerateKey(rand.Reader)

@@ -3,6 +3,7 @@ package redirect
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jaunt/jaunt/internal/cache"
 	"github.com/jaunt/jaunt/internal/code"
@@ -30,6 +31,24 @@ func (h *Handler) findLatest(v *visit, decoded []byte) (err error) {
 			return err
 		}
 	}
+}
+
+// fetch is for a code that may be too new to have arrived from another region.
+func (h *Handler) fetch(v *visit, decoded []byte) bool {
+	if h.AskRegions == nil {
+		return false
+	}
+	path := withoutPrefix(decoded, v.home)
+	if len(bytes.TrimRight(path, "-_")) == len(path) {
+		// No code ends in what this takes off then.
+		path = code.TrimTrailing(path)
+	}
+	return isPossible(path) && utf8.Valid(path) && h.AskRegions(v.home.ID, string(path), h.addressOf(v.Request))
+}
+
+// isPossible is false for what no code is like, and on which some engines would fail a query.
+func isPossible(text []byte) bool {
+	return len(text) > 0 && len(text) <= code.MaxBytes && bytes.IndexByte(text, 0) < 0
 }
 
 // findForwarding looks for the longest start of the path that is a link which forwards the rest.
@@ -82,8 +101,7 @@ func (h *Handler) find(at *cache.Lookup, path []byte) (*link.Route, error) {
 }
 
 func (h *Handler) alike(at *cache.Lookup, text []byte) ([]link.Route, error) {
-	// No code is like that, and some engines would fail the query.
-	if len(text) == 0 || len(text) > code.MaxBytes || bytes.IndexByte(text, 0) >= 0 {
+	if !isPossible(text) {
 		return nil, nil
 	}
 	return h.Routes.Find(at, text)

@@ -36,12 +36,14 @@ type Handler struct {
 	Bans      *account.Bans
 	Blocklist *blocklist.Lists
 	// CatchUp is nil on a single node.
-	CatchUp  change.CatchUp
-	Clicks   *click.Pipeline
-	Trust    *proxy.Trust
-	Gates    Gates
-	Audience *link.Audience
-	Log      *slog.Logger
+	CatchUp change.CatchUp
+	// AskRegions fetches a code from the other regions, and reports whether one had it. It is nil without regions.
+	AskRegions func(domainID int64, code string, visitor netip.Addr) bool
+	Clicks     *click.Pipeline
+	Trust      *proxy.Trust
+	Gates      Gates
+	Audience   *link.Audience
+	Log        *slog.Logger
 
 	missLog
 	guessing
@@ -96,6 +98,9 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 	decoded, valid := code.AppendDecoded(req.Scratch, req.Path[1:])
 	v := visit{Request: req, posted: posted}
 	err := h.findLatest(&v, decoded)
+	if v.route == nil && err == nil && valid && h.fetch(&v, decoded) {
+		err = h.findLatest(&v, decoded)
+	}
 	path := withoutPrefix(decoded, v.home)
 	var banned, reclaimed bool
 	if v.route != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/backbone"
@@ -15,6 +16,7 @@ import (
 type regionParts struct {
 	// exchange is nil without a region.
 	exchange *exchange.Exchange
+	asker    *exchange.Asker
 	joining  exchange.Options
 }
 
@@ -92,6 +94,10 @@ func (s *Server) startRegion(ctx context.Context) error {
 	s.store.AskHomesWith(s.exchange.AskHome)
 	s.runOnOneRegionalWorker(ctx, "exchange-records", s.exchange.Run)
 	if s.joining.State.Ready {
+		// The first visitors may need another region, but a start does not wait long for one.
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		s.joining.Backbone.AwaitFirstTries(ctx)
 		return nil
 	}
 	return s.whileJoining(func() error { return s.exchange.AwaitReady(ctx) })
@@ -112,6 +118,8 @@ func (s *Server) runOnOneRegionalWorker(ctx context.Context, name string, work f
 func (s *Server) serveRegions(context.Context) error {
 	if s.exchange != nil {
 		s.visitors.Gates.Spend = s.exchange.SpendAtHome(s.services.Links.Spend)
+		s.asker = s.exchange.NewAsker(s.services.Links.Codes, s.store)
+		s.visitors.AskRegions = s.asker.Ask
 	}
 	return nil
 }

@@ -18,11 +18,12 @@ type Draft struct {
 }
 
 type Link struct {
-	ID     int64  `json:"id"`
-	Code   string `json:"code"`
-	URL    string `json:"url"`
-	Title  string `json:"title"`
-	Clicks int64  `json:"clicks"`
+	ID          int64  `json:"id"`
+	Code        string `json:"code"`
+	URL         string `json:"url"`
+	Title       string `json:"title"`
+	Clicks      int64  `json:"clicks"`
+	Provisional bool   `json:"provisional"`
 }
 
 type Stats struct {
