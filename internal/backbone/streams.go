@@ -100,7 +100,9 @@ func (l *Line) Follow(ctx context.Context, of region.ID, t *Topic, after int64, 
 		}
 		return false, err
 	})
-	if stream == nil {
+	if stream == nil && errors.Is(err, jetstream.ErrStreamNotFound) {
+		return fmt.Errorf("no NATS server that is reached has the stream %s", l.streamName(of, t))
+	} else if stream == nil {
 		return fmt.Errorf("find the stream %s: %w", l.streamName(of, t), err)
 	}
 	if uint64(after) > stream.CachedInfo().State.LastSeq {
