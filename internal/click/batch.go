@@ -6,6 +6,9 @@ type Batch struct {
 	Journal string
 	// To is the position after the batch.
 	To uint64
+	// From is the position before it, and Earlier the number of the journal's clicks before that. Only a Publisher
+	// gets them, and the second only with Options.Numbered.
+	From, Earlier uint64
 	// Rows are in the order of their offsets.
 	Rows []Row
 	// Texts holds the rows' texts, which repeat a great deal. All are valid UTF-8 without NUL, and Texts[0] is "".

@@ -14,6 +14,15 @@ const maxPendingLinks = 1 << 18
 
 type tally struct{ clicks, bots, lastAt int64 }
 
+func (t tally) with(row *Row) tally {
+	if row.Bot {
+		t.bots++
+	} else {
+		t.clicks, t.lastAt = t.clicks+1, max(t.lastAt, row.At)
+	}
+	return t
+}
+
 func (t tally) count(linkID int64) Count {
 	count := Count{LinkID: linkID, Clicks: t.clicks, Bots: t.bots}
 	if t.clicks > 0 {
@@ -69,13 +78,7 @@ func (c *counters) add(b *Batch) {
 	}
 	for i := range b.Rows {
 		row := &b.Rows[i]
-		t := c.pending[row.LinkID]
-		if row.Bot {
-			t.bots++
-		} else {
-			t.clicks, t.lastAt = t.clicks+1, max(t.lastAt, row.At)
-		}
-		c.pending[row.LinkID] = t
+		c.pending[row.LinkID] = c.pending[row.LinkID].with(row)
 	}
 	c.counted = b.To
 }
@@ -113,12 +116,29 @@ func (c *counters) send(ctx context.Context, p *parcel) error {
 	if len(p.tallies) == 0 {
 		return nil
 	}
-	counts := make([]Count, 0, len(p.tallies))
-	for linkID, t := range p.tallies {
+	return c.store.AddCounts(ctx, c.journal, p.to, sortedCounts(p.tallies))
+}
+
+// Sum counts each batch's clicks from the position that from gives for it. The result is sorted by LinkID.
+func Sum(batches []*Batch, from []uint64) []Count {
+	tallies := map[int64]tally{}
+	for i, b := range batches {
+		for j := range b.Rows {
+			if row := &b.Rows[j]; row.Offset >= from[i] {
+				tallies[row.LinkID] = tallies[row.LinkID].with(row)
+			}
+		}
+	}
+	return sortedCounts(tallies)
+}
+
+func sortedCounts(tallies map[int64]tally) []Count {
+	counts := make([]Count, 0, len(tallies))
+	for linkID, t := range tallies {
 		counts = append(counts, t.count(linkID))
 	}
 	slices.SortFunc(counts, func(a, b Count) int { return cmp.Compare(a.LinkID, b.LinkID) })
-	return c.store.AddCounts(ctx, c.journal, p.to, counts)
+	return counts
 }
 
 // read adds memory to the store's counts without waiting for a flush. It starts over if one got in between.

@@ -36,6 +36,8 @@ type Options struct {
 	Counters  CounterStore
 	// Publisher is nil unless clicks also go to other programs and nodes.
 	Publisher Publisher
+	// Numbered has the publisher's clicks counted across runs, so that its readers can tell how many they have missed.
+	Numbered bool
 	// Without Places, clicks have no place.
 	Places *geo.Database
 	Log    *slog.Logger
@@ -63,6 +65,9 @@ type Pipeline struct {
 	watchers watchers
 	// outlet is nil without a Publisher.
 	outlet *outlet
+
+	// gathering is held while the clicks of other journals are stored. It is taken before consuming.
+	gathering turn
 
 	// consuming guards the fields below it.
 	consuming                     turn
@@ -95,6 +100,7 @@ func Start(ctx context.Context, o Options) (*Pipeline, error) {
 	}
 	p := &Pipeline{
 		options: o, journal: j, counters: &counters{store: o.Counters, journal: j.ID(), flushing: newTurn()},
+		gathering: newTurn(),
 		consuming: newTurn(), reader: j.NewReader(maxBatchRows, maxBatchBytes), enricher: newEnricher(o.HashKey, o.Places),
 		storing: health{step: "store", log: o.Log}, counting: health{step: "count", log: o.Log},
 		saving:       health{step: "save", log: o.Log},
@@ -147,6 +153,22 @@ func (p *Pipeline) Flush(ctx context.Context) error {
 // Level runs work while the warehouse and the stored counts hold the very same clicks, among them all that were
 // recorded before the call. Later ones wait in the journal.
 func (p *Pipeline) Level(ctx context.Context, work func() error) error {
+	return p.Gather(ctx, func() error { return p.level(ctx, work) })
+}
+
+// Gather runs work that gives the warehouse and the counters the clicks of other journals. Level waits for it.
+func (p *Pipeline) Gather(ctx context.Context, work func() error) error {
+	if err := p.gathering.take(ctx); err != nil {
+		return err
+	}
+	defer p.gathering.give()
+	return work()
+}
+
+// Journal is the UUID of this node's journal.
+func (p *Pipeline) Journal() string { return p.journal.ID() }
+
+func (p *Pipeline) level(ctx context.Context, work func() error) error {
 	if err := p.consuming.take(ctx); err != nil {
 		return err
 	}

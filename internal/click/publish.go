@@ -2,6 +2,7 @@ package click
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
@@ -15,6 +16,7 @@ import (
 
 const (
 	publishedBookmark = "published"
+	passedBookmark    = "passed"
 	maxPublishedRows  = 4096
 	maxPublishedBytes = 1 << 20
 	// A stop waits no longer than this for the publisher.
@@ -49,6 +51,9 @@ type outlet struct {
 	moving   sync.Mutex
 	reader   *journal.Reader
 	position atomic.Uint64
+	// passed counts the clicks before the position, if numbered.
+	passed   uint64
+	numbered bool
 
 	published, skipped       atomic.Int64
 	skipWarning, saveWarning rarely.Gate
@@ -62,6 +67,9 @@ func newOutlet(j *journal.Journal, options *Options) *outlet {
 	}
 	o.position.Store(j.Bookmark(publishedBookmark))
 	j.Reconcile(o.position.Load())
+	if o.numbered = options.Numbered; o.numbered {
+		o.passed = j.Bookmark(passedBookmark)
+	}
 	return o
 }
 
@@ -109,7 +117,7 @@ func (o *outlet) publishNext(ctx context.Context) error {
 	// Otherwise the batch was skipped meanwhile, and has been counted as that.
 	if o.position.Load() == from {
 		o.published.Add(int64(len(batch.Rows)))
-		o.moveTo(batch.To)
+		o.moveTo(batch.To, int64(len(batch.Rows)))
 	}
 	return nil
 }
@@ -120,13 +128,19 @@ func (o *outlet) read() (from uint64, err error) {
 	e := o.enricher
 	e.reset()
 	from, e.batch.Journal = o.position.Load(), o.journal.ID()
+	e.batch.From, e.batch.Earlier = from, o.passed
 	e.batch.To, err = o.reader.Read(from, o.journal.End(), e.add)
 	return from, err
 }
 
-func (o *outlet) moveTo(position uint64) {
+func (o *outlet) moveTo(position uint64, clicks int64) {
 	o.position.Store(position)
-	if err := o.journal.SaveBookmark(publishedBookmark, position); err != nil && o.saveWarning.Open(time.Now(), complainEvery) {
+	err := o.journal.SaveBookmark(publishedBookmark, position)
+	if o.numbered {
+		o.passed += uint64(clicks)
+		err = errors.Join(err, o.journal.SaveBookmark(passedBookmark, o.passed))
+	}
+	if err != nil && o.saveWarning.Open(time.Now(), complainEvery) {
 		o.log.Warn("cannot save how far clicks are published; the next start will publish some again", "error", err)
 	}
 }

@@ -48,7 +48,7 @@ func (o *outlet) skipTo(goal uint64) (err error) {
 		}
 	}
 	total := o.skipped.Add(clicks)
-	o.moveTo(goal)
+	o.moveTo(goal, clicks)
 	if clicks > 0 && o.skipWarning.Open(time.Now(), complainEvery) {
 		o.log.Error("the journal is half full, so its oldest clicks will not be published; the statistics have them", "skipped", total)
 	}

@@ -28,6 +28,8 @@ type Watcher struct {
 	matches func(*Row, []string) bool
 	unread  []Click
 	missed  int64
+	// shownTo has the position after the last click from each journal, since another region's can come by two ways.
+	shownTo map[string]uint64
 }
 
 type watchers struct {
@@ -40,7 +42,7 @@ type watchers struct {
 
 // Watch starts a watcher, which must be closed. It heeds no To.
 func (p *Pipeline) Watch(f Filter, audience Audience) (*Watcher, error) {
-	w := &Watcher{all: &p.watchers, spaceID: f.SpaceID, audience: audience, ready: make(chan struct{}, 1)}
+	w := &Watcher{all: &p.watchers, spaceID: f.SpaceID, audience: audience, ready: make(chan struct{}, 1), shownTo: map[string]uint64{}}
 	w.Refilter(f)
 	all := w.all
 	all.mu.Lock()
@@ -127,18 +129,20 @@ func (all *watchers) publish(b *Batch) {
 	}
 	for i := range b.Rows {
 		for _, w := range all.bySpace[b.Rows[i].SpaceID] {
-			w.offer(&b.Rows[i], b.Texts)
+			w.offer(b, &b.Rows[i])
 		}
 	}
 }
 
-func (w *Watcher) offer(row *Row, texts []string) {
-	switch {
-	case !w.matches(row, texts):
-	case len(w.unread) == maxUnread:
-		w.missed++
-	default:
-		w.unread = append(w.unread, row.Click(texts))
-		wake.Up(w.ready)
+func (w *Watcher) offer(b *Batch, row *Row) {
+	if !w.matches(row, b.Texts) || row.Offset < w.shownTo[b.Journal] {
+		return
 	}
+	w.shownTo[b.Journal] = row.Offset + 1
+	if len(w.unread) == maxUnread {
+		w.missed++
+		return
+	}
+	w.unread = append(w.unread, row.Click(b.Texts))
+	wake.Up(w.ready)
 }

@@ -64,6 +64,7 @@ type Settings struct {
 	Cluster
 	Bus
 	Regions
+	RegionClicks
 	SecondCache
 	Replicas
 }
@@ -86,7 +87,7 @@ type setting struct {
 
 var table = slices.Concat(basicSettings, demoSettings, httpsSettings, analyticsSettings, outboundSettings,
 	screeningSettings, limitsSettings, eventsSettings, signInSettings, reviewSettings, anonymousSettings,
-	clusterSettings, busSettings, regionSettings, redisSettings, replicaSettings)
+	clusterSettings, busSettings, regionSettings, regionClickSettings, redisSettings, replicaSettings)
 
 var basicSettings = []setting{
 	{name: "listen", preset: "127.0.0.1:8080", help: "`HOST:PORT` to listen on",

@@ -29,7 +29,7 @@ func (s *Server) openWarehouse(ctx context.Context) (err error) {
 		}
 		s.warehouse, err = warehouse.OpenClickHouse(ctx, warehouse.ClickHouseOptions{
 			URL: s.settings.Warehouse, Installation: s.secrets.Installation(), Scratch: s.dir.Scratch(),
-			MemoryBytes: s.budget.warehouse, Log: s.log,
+			Region: s.settings.Region, MemoryBytes: s.budget.warehouse, Log: s.log,
 		})
 	}
 	if err == nil {
@@ -58,6 +58,9 @@ func (s *Server) startAnalytics(ctx context.Context) error {
 		options.Shared = engine
 	}
 	s.services.Stats = stats.New(options)
+	if s.exchange != nil {
+		s.startGathering(ctx)
+	}
 	// The node that takes an erasure sees it through, and a worker takes up what a dead one has left.
 	if s.settings.Roles.API || s.settings.Roles.Worker {
 		s.runUntilStop(ctx, func(ctx context.Context) { s.services.Stats.Keep(ctx, s.log) })

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/gather"
 	"github.com/jaunt/jaunt/internal/geo"
 	"github.com/jaunt/jaunt/internal/webhook"
 )
@@ -15,6 +16,9 @@ type clickParts struct {
 	warehouse clickStore
 	clicks    *click.Pipeline
 	webhooks  *webhook.Service
+	// sender and gatherer are nil without a region.
+	sender   *gather.Sender
+	gatherer *gather.Gatherer
 }
 
 func (s *Server) openClicks(ctx context.Context) error {
@@ -30,6 +34,10 @@ func (s *Server) openClicks(ctx context.Context) error {
 	}
 	if s.bus != nil {
 		options.Publisher = s.bus
+	}
+	if s.exchange != nil {
+		s.sender = &gather.Sender{Line: s.exchange.Line, Public: s.bus, Shared: s.sharedWarehouse(), Log: s.log}
+		options.Publisher, options.Numbered = s.sender, true
 	}
 	if s.clicks, err = click.Start(ctx, options); err != nil {
 		return err

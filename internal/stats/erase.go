@@ -31,6 +31,9 @@ func (s *Service) Erase(ctx context.Context, caller access.Caller, at link.Addre
 			return fault.Field("link_id", fmt.Sprintf("the code of link %d is %q, or on another domain", formerID, former.Code))
 		}
 	}
+	if s.Announce != nil {
+		return unlessAbandoned(ctx, s.eraseEverywhere(ctx, linkID))
+	}
 	defer s.wake()
 	return unlessAbandoned(ctx, s.inTurn(ctx, func(ctx context.Context) error {
 		err := s.Pipeline.Level(ctx, func() error {
@@ -48,7 +51,15 @@ func (s *Service) Erase(ctx context.Context, caller access.Caller, at link.Addre
 
 // resumeErasure counts afresh, because clicks may have come since the warehouse was cleared.
 func (s *Service) resumeErasure(ctx context.Context, linkID int64) error {
+	return s.recountErased(ctx, linkID, func() error { return nil })
+}
+
+// recountErased runs begin, and then finishes the link's erasure with the clicks that the warehouse still shows.
+func (s *Service) recountErased(ctx context.Context, linkID int64, begin func() error) error {
 	err := s.Pipeline.Level(ctx, func() error {
+		if err := begin(); err != nil {
+			return err
+		}
 		count, err := s.Warehouse.CountSinceErasure(ctx, linkID)
 		if err != nil {
 			return err

@@ -30,6 +30,7 @@ type Warehouse interface {
 	AppendImported(ctx context.Context, b *click.Batch) error
 	CountImported(ctx context.Context, linkIDs []int64) ([]click.Imported, error)
 	BeginErasure(ctx context.Context, linkID int64) error
+	BeginErasureBefore(ctx context.Context, linkID int64, before time.Time, spareImported bool) error
 	Erasures(ctx context.Context) (unfinished []int64, unswept bool, err error)
 	CountSinceErasure(ctx context.Context, linkID int64) (click.Count, error)
 	FinishErasure(ctx context.Context, linkID int64) error
@@ -75,6 +76,8 @@ type Options struct {
 	Local  Local
 	Shared Shared
 	Leases Leases
+	// Announce is nil without regions. It tells the others that a link's clicks before a time are erased.
+	Announce func(ctx context.Context, linkID int64, before time.Time) error
 	// Deaf says that this node neither records clicks nor hears of those of others.
 	Deaf bool
 	// Timeout bounds a query. Retention is the age at which clicks move to the archive, or 0 for never.

@@ -2,4 +2,4 @@ package store
 
 import "slices"
 
-func fifthTables() []tableSchema { return slices.Concat(regionTables()) }
+func fifthTables() []tableSchema { return slices.Concat(regionTables(), gatheringTables()) }

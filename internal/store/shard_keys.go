@@ -17,7 +17,8 @@ var (
 	// wholeTables stay on the first shard. They are small, and are polled or must be read as of one moment.
 	wholeTables = strings.Fields(`settings lanes changes published_lanes leases sequences sequence_floors journal_positions
 		namespaces domains domain_profiles blocklist_ledger blocklist_entries quota_overrides quota_counting review_ledger
-		webhook_outbox link_jobs check_rounds anonymous_home region_state regions region_peers region_grants namespace_homes`)
+		webhook_outbox link_jobs check_rounds anonymous_home region_state regions region_peers region_grants namespace_homes
+		gather_marks click_erasures`)
 )
 
 // shardServers are the Spider node's names for the shards, in order.

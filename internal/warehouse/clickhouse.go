@@ -16,6 +16,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/region"
 )
 
 const (
@@ -37,6 +38,8 @@ type ClickHouseOptions struct {
 	URL string
 	// Installation names the records that the clicks refer to. A database that holds those of another is refused.
 	Installation string
+	// Region is 0 for an installation without regions.
+	Region region.ID
 	// Scratch is the folder that Parquet exports pass through. It is emptied.
 	Scratch string
 	// MemoryBytes bounds the rows of a report, and defaults to 256 MiB.
@@ -55,6 +58,9 @@ type ClickHouse struct {
 	// prepared says that the tables have been found or made, and modern that the server is of 2022 or later.
 	prepared, modern atomic.Bool
 	senders          senders
+	// leasable says that the table of leases has been found or made, and identity is nil until Identity has read it.
+	leasable atomic.Bool
+	identity atomic.Pointer[string]
 }
 
 var _ click.Warehouse = (*ClickHouse)(nil)

@@ -71,6 +71,21 @@ func (c *ClickHouse) Append(ctx context.Context, b *click.Batch) error {
 	})
 }
 
+// AppendGathered is Append for a journal that other processes write to as well, though never at the same time.
+func (c *ClickHouse) AppendGathered(ctx context.Context, b *click.Batch) error {
+	journal, err := uuid.Parse(b.Journal)
+	if err != nil {
+		return fmt.Errorf("the batch's journal %q: %w", b.Journal, err)
+	}
+	return c.use(ctx, func(s session) error {
+		saved, err := s.savedSender(b.Journal)
+		if err != nil {
+			return err
+		}
+		return s.send(&saved, journal, b)
+	})
+}
+
 func (s session) send(to *sender, journal uuid.UUID, b *click.Batch) (err error) {
 	if to.stored >= b.To {
 		return nil

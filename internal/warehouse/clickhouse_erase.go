@@ -19,17 +19,29 @@ const awaitCountsFor = time.Hour
 
 // BeginErasure hides the clicks and summaries that a link has now.
 func (c *ClickHouse) BeginErasure(ctx context.Context, linkID int64) error {
+	return c.beginErasure(ctx, linkID, "1 = 1", "1 = 1")
+}
+
+// BeginErasureBefore is BeginErasure for the clicks made before a time, and the imported ones unless those are spared.
+func (c *ClickHouse) BeginErasureBefore(ctx context.Context, linkID int64, before time.Time, spareImported bool) error {
+	imported := fmt.Sprint("0 = ", bit(spareImported))
+	return c.beginErasure(ctx, linkID, fmt.Sprintf("if(%s, %s, clicked_at < %d)", ofJournal(importJournal), imported, before.UnixMicro()), imported)
+}
+
+func (c *ClickHouse) beginErasure(ctx context.Context, linkID int64, ofClicks, ofArchived string) error {
 	return c.use(ctx, func(s session) error {
 		e := erasure{linkID: linkID, begunAt: time.Now().UnixMicro()}
 		ends, err := s.byJournal(fmt.Sprintf(`SELECT toString(journal), max(journal_offset) + 1 FROM (
-			SELECT journal, journal_offset FROM clicks WHERE link_id = %d
-			UNION ALL SELECT journal, toUInt64(journal_offset) FROM archived_imports WHERE link_id = %[1]d) GROUP BY journal`, linkID))
+			SELECT journal, journal_offset FROM clicks WHERE link_id = %d AND %s
+			UNION ALL SELECT journal, toUInt64(journal_offset) FROM archived_imports WHERE link_id = %[1]d AND %[3]s) GROUP BY journal`,
+			linkID, ofClicks, ofArchived))
 		if err != nil {
 			return err
 		}
 		for journal, end := range ends {
 			e.journals, e.ends = append(e.journals, journal), append(e.ends, end)
 		}
+		e.sign(c.options.Region)
 		return s.saveStage(erasureBegun, e)
 	})
 }
@@ -58,7 +70,8 @@ func (c *ClickHouse) withErasures(ctx context.Context, work func(session, erasur
 // Erasures returns the links whose erasure is unfinished, and whether any waits for RecountErased or PurgeErased.
 func (c *ClickHouse) Erasures(ctx context.Context) (unfinished []int64, unswept bool, err error) {
 	err = c.withErasures(ctx, func(_ session, all erasures) error {
-		unfinished, unswept = all.at(erasureBegun).links(), len(all) > 0
+		own := all.of(c.options.Region)
+		unfinished, unswept = own.at(erasureBegun).links(), len(own) > 0
 		return nil
 	})
 	return unfinished, unswept, err
@@ -84,7 +97,8 @@ func (s session) count(linkID int64, erased erasures, condition string) (click.C
 
 func (c *ClickHouse) FinishErasure(ctx context.Context, linkID int64) error {
 	return c.withErasures(ctx, func(s session, all erasures) error {
-		return s.saveStage(erasureFinished, slices.DeleteFunc(all.at(erasureBegun), func(e erasure) bool { return e.linkID != linkID })...)
+		begun := all.of(c.options.Region).at(erasureBegun)
+		return s.saveStage(erasureFinished, slices.DeleteFunc(begun, func(e erasure) bool { return e.linkID != linkID })...)
 	})
 }
 
@@ -92,7 +106,7 @@ func (c *ClickHouse) FinishErasure(ctx context.Context, linkID int64) error {
 // A counter holds each journal's clicks up to a position, so those are counted, until no position moves meanwhile.
 func (c *ClickHouse) RecountErased(ctx context.Context, counters click.Recounter) error {
 	return c.withErasures(ctx, func(s session, all erasures) error {
-		for _, e := range all.at(erasureFinished) {
+		for _, e := range all.of(c.options.Region).at(erasureFinished) {
 			counted, err := counters.CountedPositions(ctx)
 			if err != nil {
 				return err

@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/jaunt/jaunt/internal/region"
 )
 
 // The stages of an erasure are stored, and must never change.
@@ -53,6 +56,30 @@ func (s session) saveStage(stage uint8, all ...erasure) error {
 
 func (all erasures) at(stage uint8) erasures {
 	return slices.DeleteFunc(slices.Clone(all), func(e erasure) bool { return e.stage != stage })
+}
+
+// regionPrefix and a number make the UUID of no journal. As one, with the end 0, it hides nothing.
+const regionPrefix = "ffffffff-ffff-ffff-ffff-"
+
+// sign names the region whose counter the erasure's stages speak of. Regions that share the server each make their own.
+func (e *erasure) sign(by region.ID) {
+	if by > region.First {
+		e.journals, e.ends = append(e.journals, fmt.Sprintf("%s%012d", regionPrefix, by)), append(e.ends, 0)
+	}
+}
+
+func (e *erasure) signer() region.ID {
+	for _, journal := range e.journals {
+		if digits, signed := strings.CutPrefix(journal, regionPrefix); signed {
+			number, _ := strconv.Atoi(digits)
+			return region.ID(number)
+		}
+	}
+	return region.First
+}
+
+func (all erasures) of(signer region.ID) erasures {
+	return slices.DeleteFunc(slices.Clone(all), func(e erasure) bool { return e.signer() != max(signer, region.First) })
 }
 
 func (all erasures) links() []int64 {

@@ -61,6 +61,11 @@ func (s session) eachOfMany(query string, targets []any, visit func() error) err
 
 // insert takes a slice for each column, after the table's name and its columns in brackets.
 func (s session) insert(into string, columns ...any) error {
+	return s.insertMade(into, func() ([]any, error) { return columns, nil })
+}
+
+// insertMade asks for the columns once the statement runs on the server.
+func (s session) insertMade(into string, makeColumns func() ([]any, error)) error {
 	settings := clickhouse.Settings{"receive_timeout": int(writeWithin.Seconds())}
 	if s.modern.Load() {
 		// A buffered insert could land after its query has ended.
@@ -71,6 +76,10 @@ func (s session) insert(into string, columns ...any) error {
 	batch, err := s.conn.PrepareBatch(ctx, "INSERT INTO "+into)
 	if err != nil {
 		return err
+	}
+	columns, err := makeColumns()
+	if err != nil {
+		return errors.Join(err, batch.Abort())
 	}
 	for i, values := range columns {
 		if err := batch.Column(i).Append(values); err != nil {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/datadir"
@@ -40,12 +41,23 @@ func (tx transaction) hidden() (string, error) {
 
 // BeginErasure hides a link's clicks and deletes its summaries, and notes in the same commit that it is unfinished.
 func (d *DuckDB) BeginErasure(ctx context.Context, linkID int64) error {
+	return d.beginErasure(ctx, linkID, erasable)
+}
+
+// BeginErasureBefore is BeginErasure for the clicks made before a time. No other region can have erased the imported
+// ones here, so they always go.
+func (d *DuckDB) BeginErasureBefore(ctx context.Context, linkID int64, before time.Time, _ bool) error {
+	return d.beginErasure(ctx, linkID, fmt.Sprintf(`(SELECT link_id, journal, journal_offset FROM warehouse.clicks WHERE clicked_at < %s OR %s
+		UNION ALL SELECT link_id, journal, journal_offset FROM warehouse.archived_imports)`, timestamp(before.UnixMicro()), isImported))
+}
+
+func (d *DuckDB) beginErasure(ctx context.Context, linkID int64, clicks string) error {
 	return d.commit(ctx, func(tx transaction) error {
 		return tx.exec(fmt.Sprintf(`
 			INSERT INTO warehouse.erasures
 				SELECT link_id, journal, max(journal_offset), false FROM %[2]s WHERE link_id = %[1]d GROUP BY link_id, journal;
 			INSERT INTO warehouse.erasures VALUES (%[1]d, NULL, NULL, false);
-			DELETE FROM warehouse.summaries WHERE link_id = %[1]d`, linkID, erasable))
+			DELETE FROM warehouse.summaries WHERE link_id = %[1]d`, linkID, clicks))
 	})
 }
 
