@@ -34,7 +34,8 @@ func (g *Gatherer) Announce(ctx context.Context, linkID int64, before time.Time)
 	if err != nil {
 		return err
 	}
-	return g.Store.AddClickErasures(ctx, []click.Erasure{{LinkID: linkID, Before: before, Region: g.here, Warehouse: warehouse}})
+	_, err = g.Store.AddClickErasures(ctx, []click.Erasure{{LinkID: linkID, Before: before, Region: g.here, Warehouse: warehouse}})
+	return err
 }
 
 func (g *Gatherer) keepHearingErasures(ctx context.Context, of region.ID) {
@@ -48,17 +49,17 @@ func (g *Gatherer) keepHearingErasures(ctx context.Context, of region.ID) {
 func (g *Gatherer) hearErasures(ctx context.Context, of region.ID) error {
 	heard := fmt.Sprint("erasures/", of)
 	marks, err := g.Store.GatherMarks(ctx, heard)
-	if err != nil {
-		return err
+	for more := true; more && err == nil; {
+		var erasures []click.Erasure
+		if erasures, err = readErasures.Call(ctx, g.Exchange, of, marks[heard]); err != nil || len(erasures) == 0 {
+			break
+		}
+		marks[heard], more = erasures[len(erasures)-1].Position, len(erasures) == erasuresAtOnce
+		if _, err = g.Store.AddClickErasures(ctx, erasures); err == nil {
+			err = g.Store.AddGathered(ctx, nil, marks)
+		}
 	}
-	erasures, err := readErasures.Call(ctx, g.Exchange, of, marks[heard])
-	if err != nil || len(erasures) == 0 {
-		return err
-	}
-	if err := g.Store.AddClickErasures(ctx, erasures); err != nil {
-		return err
-	}
-	return g.Store.AddGathered(ctx, nil, map[string]int64{heard: erasures[len(erasures)-1].Position})
+	return err
 }
 
 func (g *Gatherer) keepTidy(ctx context.Context) {

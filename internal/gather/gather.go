@@ -35,7 +35,12 @@ type Store interface {
 	RankEarlyCounts(ctx context.Context) error
 	DeletedAmong(ctx context.Context, spaceIDs []int64) (map[int64]bool, error)
 
-	AddClickErasures(ctx context.Context, erasures []click.Erasure) error
+	// Totals returns the highest counts, and the positions that they had reached at the same moment.
+	Totals(ctx context.Context, limit int) (map[string]uint64, []click.Count, error)
+	// InheritTotals saves the marks with the counts. It does nothing if any of the marks or journals is known.
+	InheritTotals(ctx context.Context, positions map[string]uint64, counts []click.Count, marks map[string]int64) error
+
+	AddClickErasures(ctx context.Context, erasures []click.Erasure) (last int64, err error)
 	ClickErasuresAfter(ctx context.Context, position int64, limit int) ([]click.Erasure, error)
 	ClicksErasedBefore(ctx context.Context, linkIDs []int64) (map[int64]time.Time, error)
 }
@@ -45,8 +50,9 @@ type Options struct {
 	Store     Store
 	Pipeline  *click.Pipeline
 	Warehouse click.Warehouse
-	// Shared is the warehouse again, or nil if that is this node's alone.
+	// Shared is the warehouse again. It is nil if that is this node's alone, and Local is then its identity.
 	Shared Shared
+	Local  string
 	// Erase carries out an erasure that was asked for elsewhere.
 	Erase func(ctx context.Context, e click.Erasure, sameWarehouse, recount bool) error
 	// Others asks for the clicks of the other regions, and Siblings for those of this region's other nodes.
@@ -67,11 +73,12 @@ type Gatherer struct {
 
 // New answers other regions' calls at once.
 func New(o Options) *Gatherer {
-	g := &Gatherer{Options: o, here: o.Exchange.Region(), prefix: o.Pipeline.Journal() + "/"}
+	g := &Gatherer{Options: o, here: o.Exchange.Region(), prefix: o.Local + "/"}
 	if o.Shared != nil {
 		g.prefix, g.leases = "shared/", o.Shared.Leases()
 	}
 	g.serveErasures()
+	g.serveTotals()
 	return g
 }
 
@@ -94,7 +101,7 @@ func (g *Gatherer) Run(ctx context.Context) {
 // identity names this node's warehouse.
 func (g *Gatherer) identity(ctx context.Context) (string, error) {
 	if g.Shared == nil {
-		return g.Pipeline.Journal(), nil
+		return g.Local, nil
 	}
 	return g.Shared.Identity(ctx)
 }

@@ -59,7 +59,9 @@ func (s *Server) startAnalytics(ctx context.Context) error {
 	}
 	s.services.Stats = stats.New(options)
 	if s.exchange != nil {
-		s.startGathering(ctx)
+		if err := s.startGathering(ctx); err != nil {
+			return err
+		}
 	}
 	// The node that takes an erasure sees it through, and a worker takes up what a dead one has left.
 	if s.settings.Roles.API || s.settings.Roles.Worker {

@@ -15,21 +15,33 @@ func (s *Server) sharedWarehouse() gather.Shared {
 	return nil
 }
 
-// startGathering comes before anything uses the statistics.
-func (s *Server) startGathering(ctx context.Context) {
+// startGathering comes before anything uses the statistics, and before the first visitor.
+func (s *Server) startGathering(ctx context.Context) (err error) {
 	shared, statistics := s.sharedWarehouse(), s.services.Stats
+	var local string
+	if engine, is := s.warehouse.(*warehouse.DuckDB); is {
+		if local, err = engine.Identity(ctx); err != nil {
+			return err
+		}
+	}
 	s.gatherer = gather.New(gather.Options{
-		Exchange: s.exchange, Store: s.store, Pipeline: s.clicks, Warehouse: s.warehouse, Shared: shared, Erase: statistics.Repeat,
-		Others: !s.settings.OwnClicksOnly, Siblings: shared == nil && s.settings.Database != "", Log: s.log,
+		Exchange: s.exchange, Store: s.store, Pipeline: s.clicks, Warehouse: s.warehouse, Shared: shared, Local: local,
+		Erase: statistics.Repeat, Others: !s.settings.OwnClicksOnly, Siblings: shared == nil && s.settings.Database != "", Log: s.log,
 	})
 	statistics.Announce = s.gatherer.Announce
+	if !s.joining.State.Ready && !s.settings.OwnClicksOnly {
+		if err := s.gatherer.Inherit(ctx); err != nil {
+			s.log.Warn("links' counts in this region will lack the clicks that have left the streams", "error", err)
+		}
+	}
 	s.runUntilStop(ctx, s.sender.MakeStream)
 	if shared == nil {
 		s.runUntilStop(ctx, s.gatherer.Run)
-		return
+		return nil
 	}
 	statistics.Leases = shared.Leases()
 	s.runOnOneRegionalWorker(ctx, "gather-clicks", s.gatherer.Run)
+	return nil
 }
 
 // Gathering is zero without a region.

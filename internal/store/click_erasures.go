@@ -16,9 +16,9 @@ var clickErasureRows = newTable("click_erasures", "link_id", "erased_before regi
 		return append(f, &e.LinkID, (*micros)(&e.Before), (*int64)(&e.Region), &e.Position, &e.Warehouse)
 	})
 
-// AddClickErasures keeps each link's latest erasure, and gives the new ones their positions.
-func (s *Store) AddClickErasures(ctx context.Context, erasures []click.Erasure) error {
-	return s.write(ctx, nil, func(tx *Tx) error {
+// AddClickErasures keeps each link's latest erasure, and gives the new ones their positions. It returns the last of all.
+func (s *Store) AddClickErasures(ctx context.Context, erasures []click.Erasure) (position int64, err error) {
+	err = s.write(ctx, nil, func(tx *Tx) error {
 		last, _ := gatherMarkRows.in(tx).get(key1(lastClickErasure))
 		for _, e := range erasures {
 			if known, _ := clickErasureRows.in(tx).get(key1(e.LinkID)); e.Before.After(known.Before) {
@@ -28,8 +28,10 @@ func (s *Store) AddClickErasures(ctx context.Context, erasures []click.Erasure) 
 			}
 		}
 		gatherMarkRows.in(tx).put(gatherMark{lastClickErasure, last.reached})
+		position = last.reached
 		return nil
 	})
+	return position, err
 }
 
 func (s *Store) ClickErasuresAfter(ctx context.Context, position int64, limit int) ([]click.Erasure, error) {

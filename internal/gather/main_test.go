@@ -1,0 +1,9 @@
+package gather
+
+import (
+	"testing"
+
+	"github.com/jaunt/jaunt/internal/testkit/servers"
+)
+
+func TestMain(m *testing.M) { servers.Main(m) }
