@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -138,6 +139,16 @@ func TestTotalsAgreeAfterAPartitionARestartAndAnErasure(t *testing.T) {
 			visit(t, r, "spring", 1)
 		}
 		await(t, "spring", 139, regions...)
+		// On ClickHouse an erasure sets the counter once more before it ends.
+		for _, r := range regions {
+			testkit.Until(t, "the erasure has ended", func() bool {
+				_, pending, err := r.Statistics().Warehouse.Erasures(t.Context())
+				must(t, err)
+				time.Sleep(100 * time.Millisecond)
+				return !pending
+			})
+		}
+		await(t, "erased", 3, regions...)
 		for _, r := range regions {
 			if got := r.Stats(t, "code=spring"); got.Visitors != 1 || got.Addresses != 1 || r.Gathering().Skipped != 0 {
 				t.Errorf("one visitor shows as %+v; %+v", got, r.Gathering())
@@ -252,7 +263,7 @@ func TestClicksOfADeletedSpaceDoNotStay(t *testing.T) {
 	visit(t, regions[1], "gone", 2)
 	testkit.Until(t, "the clicks have come", func() bool { return stored(regions[0]) == 2 })
 
-	network.Isolate(2, (*servers.Proxy).Cut)
+	network.Isolate(2, (*servers.Proxy).Hang)
 	regions[0].Call(t, "DELETE "+space.Path(), "").Has(t, http.StatusNoContent)
 	testkit.Until(t, "they are erased", func() bool { return stored(regions[0]) == 0 })
 	visit(t, regions[1], "gone", 3)
