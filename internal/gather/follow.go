@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/backbone"
@@ -66,15 +67,13 @@ func (g *Gatherer) follow(ctx context.Context, of region.ID, after int64) error 
 	reading, stop := context.WithCancel(ctx)
 	deliveries := make(chan backbone.Delivery)
 	var ended error
-	go func() {
+	var reader sync.WaitGroup
+	reader.Go(func() {
 		defer close(deliveries)
 		ended = g.read(reading, of, after, deliveries)
-	}()
-	defer func() {
-		stop()
-		for range deliveries {
-		}
-	}()
+	})
+	defer reader.Wait()
+	defer stop()
 	for first := range deliveries {
 		next, unreadable := g.collect(of, first, deliveries)
 		if next.last > 0 {
