@@ -42,7 +42,7 @@ func (a *API) exportRecords(c *call, _ *none) (stream, error) {
 
 func (a *API) importRecords(c *call, q *recordsQuery) (stream, error) {
 	return func(w http.ResponseWriter) error {
-		run, err := a.Records.Receive(c.caller, c.upload, q.DryRun)
+		run, err := a.Records.Receive(c, c.caller, c.upload, q.DryRun)
 		if err != nil {
 			return err
 		}

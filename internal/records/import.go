@@ -21,6 +21,9 @@ const (
 	batchBytes = 1 << 20
 )
 
+var errRegions = fault.New(fault.Conflict, "several_regions",
+	"records cannot be imported once a second region has joined, since another region may give out the same IDs meanwhile")
+
 // Import is one run. It reads its file twice: first to move the sequences, then to store the records.
 type Import struct {
 	Summary
@@ -37,9 +40,14 @@ type Import struct {
 }
 
 // Receive takes the file. The caller must Close the import.
-func (s *Service) Receive(caller access.Caller, upload spool.Upload, dryRun bool) (*Import, error) {
+func (s *Service) Receive(ctx context.Context, caller access.Caller, upload spool.Upload, dryRun bool) (*Import, error) {
 	if err := caller.RequireAdmin("import records"); err != nil {
 		return nil, err
+	}
+	if state, err := s.Store.RegionState(ctx); err != nil {
+		return nil, err
+	} else if state.Dealt {
+		return nil, errRegions
 	}
 	turn, err := s.Spool.Begin(caller.AccountID)
 	if err != nil {
@@ -112,6 +120,10 @@ func (i *Import) Run(ctx context.Context, report func(spool.Row) error) (Summary
 // write undoes the work of a dry run.
 func (i *Import) write(ctx context.Context, prepare func(Prefetch), apply func(Tx)) error {
 	err := i.service.Store.WriteRecords(ctx, prepare, func(tx Tx) error {
+		// A region may have joined since the import began.
+		if tx.Seat() != 0 {
+			return errRegions
+		}
 		if apply(tx); i.DryRun {
 			return errDryRun
 		}

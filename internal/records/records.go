@@ -8,6 +8,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/name"
+	"github.com/jaunt/jaunt/internal/region"
 	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/signin"
@@ -31,6 +32,7 @@ type Store interface {
 	// WriteRecords runs apply in a durable transaction, perhaps more than once.
 	WriteRecords(ctx context.Context, prepare func(Prefetch), apply func(Tx) error) error
 
+	RegionState(ctx context.Context) (region.State, error)
 	Sequence(ctx context.Context, name string) (sequence.Sequence, bool, error)
 	Sequences(ctx context.Context, after string, limit int) ([]sequence.Sequence, error)
 	Namespaces(ctx context.Context, after string, limit int) ([]name.Namespace, error)
