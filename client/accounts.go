@@ -24,6 +24,8 @@ type Account struct {
 	Role      AccountRole `json:"role"`
 	CreatedAt time.Time   `json:"created_at"`
 	UpdatedAt time.Time   `json:"updated_at"`
+	// Provisional is true while another region may turn out to have granted the username first.
+	Provisional bool `json:"provisional"`
 }
 
 // NewAccount describes an account to create. Every field may be left out.

@@ -66,6 +66,8 @@ type Link struct {
 	ClicksLeft *int64 `json:"clicks_left"`
 	// Dead is nil unless the health checks find a destination dead.
 	Dead *DeadDestination `json:"dead"`
+	// Provisional is true while another region may turn out to have granted the code first.
+	Provisional bool `json:"provisional"`
 	// Warnings come with a creation or a patch, for the link's maker to read.
 	Warnings []string `json:"warnings,omitempty"`
 }

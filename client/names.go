@@ -14,6 +14,8 @@ type Name struct {
 	Name      string    `json:"name"`
 	Type      string    `json:"type"`
 	CreatedAt time.Time `json:"created_at"`
+	// Provisional is true while another region may turn out to have granted the name first.
+	Provisional bool `json:"provisional"`
 }
 
 // NewName describes a name to claim. Only Name is needed.

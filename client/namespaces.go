@@ -31,6 +31,8 @@ type Namespace struct {
 	// IDSource is empty until the first claim settles it.
 	IDSource  IDSource  `json:"ids"`
 	CreatedAt time.Time `json:"created_at"`
+	// HomeRegion grants all its claims. It is nil for none.
+	HomeRegion *int64 `json:"home_region"`
 }
 
 // NewNamespace describes a namespace to create.
@@ -38,6 +40,8 @@ type NewNamespace struct {
 	Name string `json:"name"`
 	// Folding is [FoldingExact] if it is empty.
 	Folding Folding `json:"folding,omitempty"`
+	// HomeRegion is 0 for none. Only an administrator names one.
+	HomeRegion int64 `json:"home_region,omitempty"`
 }
 
 // CreateNamespace makes a namespace. One that is used without this has [FoldingExact].

@@ -32,6 +32,8 @@ type Space struct {
 	Owners    []int64   `json:"owners"`
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
+	// Provisional is true while another region may turn out to have granted the handle first.
+	Provisional bool `json:"provisional"`
 }
 
 // Ref returns what identifies the space in later calls, whatever becomes of its handle.

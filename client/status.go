@@ -8,6 +8,8 @@ type ServerStatus struct {
 	Clicks     ClickStatus      `json:"clicks"`
 	LinkCache  LinkCacheStatus  `json:"cache"`
 	SpaceCache SpaceCacheStatus `json:"space_cache"`
+	// Region is 0 for a server without regions.
+	Region int64 `json:"region,omitempty"`
 	// NATS is nil for a server that has none.
 	NATS *NATSStatus `json:"nats,omitempty"`
 	// Redis is nil for a server that has none.

@@ -28,9 +28,11 @@ type Account struct {
 	// Empty if it has none.
 	Username string `protobuf:"bytes,2,opt,name=username,proto3" json:"username,omitempty"`
 	// "visitor", "member" or "administrator".
-	Role          string `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
-	CreatedAt     int64  `protobuf:"varint,4,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	UpdatedAt     int64  `protobuf:"varint,5,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	Role      string `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
+	CreatedAt int64  `protobuf:"varint,4,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	UpdatedAt int64  `protobuf:"varint,5,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	// True while another region may turn out to have granted the username first.
+	Provisional   bool `protobuf:"varint,6,opt,name=provisional,proto3" json:"provisional,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -98,6 +100,13 @@ func (x *Account) GetUpdatedAt() int64 {
 		return x.UpdatedAt
 	}
 	return 0
+}
+
+func (x *Account) GetProvisional() bool {
+	if x != nil {
+		return x.Provisional
+	}
+	return false
 }
 
 type CreateAccount struct {
@@ -783,7 +792,7 @@ var File_jaunt_accounts_proto protoreflect.FileDescriptor
 
 const file_jaunt_accounts_proto_rawDesc = "" +
 	"\n" +
-	"\x14jaunt_accounts.proto\x12\bjaunt.v1\x1a\x12jaunt_paging.proto\"\x87\x01\n" +
+	"\x14jaunt_accounts.proto\x12\bjaunt.v1\x1a\x12jaunt_paging.proto\"\xa9\x01\n" +
 	"\aAccount\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x1a\n" +
 	"\busername\x18\x02 \x01(\tR\busername\x12\x12\n" +
@@ -791,7 +800,8 @@ const file_jaunt_accounts_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\x04 \x01(\x03R\tcreatedAt\x12\x1d\n" +
 	"\n" +
-	"updated_at\x18\x05 \x01(\x03R\tupdatedAt\"v\n" +
+	"updated_at\x18\x05 \x01(\x03R\tupdatedAt\x12 \n" +
+	"\vprovisional\x18\x06 \x01(\bR\vprovisional\"v\n" +
 	"\rCreateAccount\x12\x1a\n" +
 	"\busername\x18\x01 \x01(\tR\busername\x12\x17\n" +
 	"\x04role\x18\x02 \x01(\tH\x00R\x04role\x88\x01\x01\x12'\n" +

@@ -37,10 +37,12 @@ type Space struct {
 	Attributes string `protobuf:"bytes,8,opt,name=attributes,proto3" json:"attributes,omitempty"`
 	Public     bool   `protobuf:"varint,9,opt,name=public,proto3" json:"public,omitempty"`
 	// Its first owner.
-	Creator       int64   `protobuf:"varint,10,opt,name=creator,proto3" json:"creator,omitempty"`
-	Owners        []int64 `protobuf:"varint,11,rep,packed,name=owners,proto3" json:"owners,omitempty"`
-	CreatedAt     int64   `protobuf:"varint,12,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	UpdatedAt     int64   `protobuf:"varint,13,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	Creator   int64   `protobuf:"varint,10,opt,name=creator,proto3" json:"creator,omitempty"`
+	Owners    []int64 `protobuf:"varint,11,rep,packed,name=owners,proto3" json:"owners,omitempty"`
+	CreatedAt int64   `protobuf:"varint,12,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	UpdatedAt int64   `protobuf:"varint,13,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	// True while another region may turn out to have granted the handle first.
+	Provisional   bool `protobuf:"varint,14,opt,name=provisional,proto3" json:"provisional,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -164,6 +166,13 @@ func (x *Space) GetUpdatedAt() int64 {
 		return x.UpdatedAt
 	}
 	return 0
+}
+
+func (x *Space) GetProvisional() bool {
+	if x != nil {
+		return x.Provisional
+	}
+	return false
 }
 
 // SpaceRef names a space by either its ID or its handle.
@@ -1217,7 +1226,7 @@ var File_jaunt_spaces_proto protoreflect.FileDescriptor
 
 const file_jaunt_spaces_proto_rawDesc = "" +
 	"\n" +
-	"\x12jaunt_spaces.proto\x12\bjaunt.v1\x1a\x12jaunt_paging.proto\"\xd8\x02\n" +
+	"\x12jaunt_spaces.proto\x12\bjaunt.v1\x1a\x12jaunt_paging.proto\"\xfa\x02\n" +
 	"\x05Space\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x16\n" +
 	"\x06handle\x18\x02 \x01(\tR\x06handle\x12\x1f\n" +
@@ -1237,7 +1246,8 @@ const file_jaunt_spaces_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\f \x01(\x03R\tcreatedAt\x12\x1d\n" +
 	"\n" +
-	"updated_at\x18\r \x01(\x03R\tupdatedAt\"S\n" +
+	"updated_at\x18\r \x01(\x03R\tupdatedAt\x12 \n" +
+	"\vprovisional\x18\x0e \x01(\bR\vprovisional\"S\n" +
 	"\bSpaceRef\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x16\n" +
 	"\x06handle\x18\x02 \x01(\tR\x06handle\x12\x1f\n" +

@@ -20,11 +20,12 @@ func (f *AccountFields) fields() account.Fields {
 }
 
 type Account struct {
-	ID        int64     `json:"id"`
-	Username  string    `json:"username" doc:"Empty if it has none."`
-	Role      string    `json:"role" doc:"visitor, member or administrator."`
-	CreatedAt time.Time `json:"created_at"`
-	UpdatedAt time.Time `json:"updated_at"`
+	ID          int64     `json:"id"`
+	Username    string    `json:"username" doc:"Empty if it has none."`
+	Provisional bool      `json:"provisional" doc:"True while another region may turn out to have granted the username first. Always false without regions."`
+	Role        string    `json:"role" doc:"visitor, member or administrator."`
+	CreatedAt   time.Time `json:"created_at"`
+	UpdatedAt   time.Time `json:"updated_at"`
 }
 
 func accountOf(a *account.Account) Account {
@@ -47,7 +48,7 @@ func (a *API) routeAccounts() {
 		example: `{"username": "marketing", "role": "member"}`,
 	}, func(c *call, _ *none, body *AccountFields) (Account, error) {
 		created, err := a.Accounts.Create(c, c.caller, body.fields())
-		return accountOf(&created), err
+		return a.judgedAccount(c, &created, err)
 	})
 	route(a, operation{route: "GET /accounts", id: "listAccounts", tag: tag, summary: "List accounts"},
 		func(c *call, q *accountQuery) (Page[Account], error) {
@@ -56,18 +57,22 @@ func (a *API) routeAccounts() {
 				return Page[Account]{}, fault.Field("username", "username is empty; leave it out to list all accounts")
 			}
 			found, err := a.Accounts.List(c, c.caller, q.Username, q.request())
-			return pageOf(found, accountOf), err
+			answer := pageOf(found, accountOf)
+			for i, provisional := range a.Provisional.Usernames(c, found.Items) {
+				answer.Items[i].Provisional = provisional
+			}
+			return answer, err
 		})
 	route(a, operation{route: "GET /accounts/{id}", id: "getAccount", tag: tag, summary: "Read an account"},
 		func(c *call, at *AccountAddress) (Account, error) {
 			found, err := a.Accounts.Get(c, c.caller, at.ID)
-			return accountOf(&found), err
+			return a.judgedAccount(c, &found, err)
 		})
 	routeBody(a, operation{
 		route: "PATCH /accounts/{id}", id: "editAccount", tag: tag, summary: "Change a username or a role",
 		description: "Only an administrator changes a role. A null username frees it.", example: `{"username": "growth"}`,
 	}, func(c *call, at *AccountAddress, patch *AccountFields) (Account, error) {
 		edited, err := a.Accounts.Edit(c, c.caller, at.ID, patch.fields())
-		return accountOf(&edited), err
+		return a.judgedAccount(c, &edited, err)
 	})
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/jaunt/jaunt/internal/audit"
 	"github.com/jaunt/jaunt/internal/blocklist"
 	"github.com/jaunt/jaunt/internal/campaign"
+	"github.com/jaunt/jaunt/internal/conflict"
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/door"
 	"github.com/jaunt/jaunt/internal/erasure"
@@ -33,11 +34,13 @@ import (
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/profile"
+	"github.com/jaunt/jaunt/internal/provisional"
 	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/receipt"
 	"github.com/jaunt/jaunt/internal/records"
+	"github.com/jaunt/jaunt/internal/regional"
 	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/share"
@@ -75,6 +78,10 @@ type Services struct {
 	SignIn    *signin.Service
 	Campaigns *campaign.Service
 	Records   *records.Service
+	Conflicts *conflict.Service
+	Regions   *regional.Service
+	// Provisional is nil without regions.
+	Provisional *provisional.Judge
 	// Door lets calls in, and Trust finds the address that they came from.
 	Door  *door.Door
 	Trust *proxy.Trust
@@ -176,6 +183,9 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeQuotas()
 	a.routeBlocklist()
 	a.routeReview()
+	a.routeRegions()
+	a.routeHomes()
+	a.routeConflicts()
 	a.routeStatus()
 	a.operations.HandleFunc("/", a.noSuchOperation)
 	return a

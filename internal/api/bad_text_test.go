@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/url"
@@ -64,7 +65,7 @@ func TestBadTextInAnyInputIsNeverTheServersFault(t *testing.T) {
 			}
 			// The example makes what the next operations are aimed at.
 			route, body := op.example()
-			equal(t, route, s.Call(t, route, body).Status/100, 2)
+			equal(t, route, s.Call(t, route, body).Status/100, cmp.Or(withoutRegions[op.OperationID]/100, 2))
 		}
 		for _, text := range badTexts {
 			s.Visit(t, "/api/segment/get/"+url.PathEscape(text), "Authorization: Bearer "+s.Key).Refuses(t, 422, "invalid_name")

@@ -75,3 +75,19 @@ func (e *entry) announce(w http.ResponseWriter) {
 		w.Header()[f.Name] = []string{f.Value}
 	}
 }
+
+// ForAdministrators guards a path outside the API. The action completes "only an administrator may". It costs no quota.
+func (a *API) ForAdministrators(action string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header()["Cache-Control"] = noStore
+		e := a.enter(r.Context(), a.Trust.AddressOf(r), proofOf(r), true)
+		if e.refusal == nil {
+			e.refusal = e.caller.RequireAdmin(action)
+		}
+		if e.refusal != nil {
+			a.Refuse(w, e.refusal)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}

@@ -60,7 +60,7 @@ func (a *API) lookUp(req *listener.Request, resp *listener.Response, e *entry) e
 	if fields := e.rateFields(); fields != nil {
 		resp.Header = append(fields, foundHeader...)
 	}
-	resp.Body, err = json.Marshal(new(spaceOf(found)))
+	resp.Body, err = json.Marshal(new(spaceOf(found, a.Provisional.Handle(context.Background(), found))))
 	return err
 }
 

@@ -48,5 +48,5 @@ func (a *API) listRevisions(c *call, q *historyQuery) (Page[Revision], error) {
 
 func (a *API) restoreLink(c *call, at *LinkAddress, body *Restoration) (Link, error) {
 	view, err := a.Links.Restore(c, c.caller, at.address(), body.Revision)
-	return linkOf(&view), err
+	return a.judgedLink(c, &view, err)
 }

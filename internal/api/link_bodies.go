@@ -103,6 +103,7 @@ type Link struct {
 	UTMCampaign string                 `json:"utm_campaign,omitempty"`
 	UTMTerm     string                 `json:"utm_term,omitempty"`
 	UTMContent  string                 `json:"utm_content,omitempty"`
+	Provisional bool                   `json:"provisional" doc:"True while another region may turn out to have granted the code first. Always false without regions."`
 	Aliases     []string               `json:"aliases" nullable:"false" doc:"Earlier codes, which still lead here."`
 	Status      string                 `json:"status" doc:"The first that fits of deleted, banned, blocked, held, paused, expired, used_up, scheduled, archived and active. The last two redirect."`
 	Clicks      int64                  `json:"clicks" doc:"By people, not bots."`

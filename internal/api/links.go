@@ -60,11 +60,14 @@ func (a *API) routeLinks() {
 }
 
 func (a *API) createLink(c *call, _ *none, body *NewLink) (Link, error) {
-	view, reused, err := a.Links.Create(c, c.caller, body.draft())
+	draft := body.draft()
+	view, reused, err := a.Links.Create(c, c.caller, draft)
 	if reused {
 		c.status = http.StatusOK
 	}
-	return linkOf(&view), err
+	shown := linkOf(&view)
+	shown.Provisional = err == nil && a.Provisional.NewCode(c, &draft, &view.Link, reused)
+	return shown, err
 }
 
 func (a *API) createLinks(c *call, _ *none, body *NewLinks) (answer LinkResults, err error) {
@@ -78,12 +81,14 @@ func (a *API) createLinks(c *call, _ *none, body *NewLinks) (answer LinkResults,
 		}
 	}
 	results, err := a.Links.CreateMany(c, c.caller, drafts)
+	provisional := a.Provisional.NewCodes(c, drafts, results)
 	answer.Items = make([]LinkResult, len(results))
 	for i := range results {
 		if r := &results[i]; r.Err != nil {
 			answer.Items[i].Error = a.problem(r.Err)
 		} else {
 			answer.Items[i] = LinkResult{Link: new(linkOf(&r.View)), Reused: r.Reused}
+			answer.Items[i].Link.Provisional = provisional.At(i)
 		}
 	}
 	return answer, err
@@ -97,12 +102,16 @@ func (a *API) listLinks(c *call, q *linkQuery) (Page[Link], error) {
 			Code: q.Code, Host: q.Host,
 		},
 	})
-	return pageOf(found, linkOf), err
+	answer := pageOf(found, linkOf)
+	for i, provisional := range a.Provisional.Codes(c, found.Items) {
+		answer.Items[i].Provisional = provisional
+	}
+	return answer, err
 }
 
 func (a *API) getLink(c *call, at *LinkAddress) (Link, error) {
 	view, err := a.Links.Get(c, c.caller, at.address())
-	return linkOf(&view), err
+	return a.judgedLink(c, &view, err)
 }
 
 func (a *API) editLink(c *call, at *LinkAddress, patch *LinkPatch) (Link, error) {
@@ -111,7 +120,7 @@ func (a *API) editLink(c *call, at *LinkAddress, patch *LinkPatch) (Link, error)
 		return Link{}, err
 	}
 	view, err := a.Links.Edit(c, c.caller, at.address(), fields)
-	return linkOf(&view), err
+	return a.judgedLink(c, &view, err)
 }
 
 func (a *API) deleteLink(c *call, at *LinkAddress) (none, error) {

@@ -7,22 +7,26 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
+	"github.com/jaunt/jaunt/internal/region"
+	"github.com/jaunt/jaunt/internal/regional"
 )
 
 type NewNamespace struct {
-	Name    string `json:"name" doc:"Up to 100 ASCII letters, digits, -, _, . and :."`
-	Folding string `json:"folding,omitzero" enum:"exact,handle" doc:"With handle, case and width do not tell names apart. By default, exact."`
+	Name       string          `json:"name" doc:"Up to 100 ASCII letters, digits, -, _, . and :."`
+	Folding    string          `json:"folding,omitzero" enum:"exact,handle" doc:"With handle, case and width do not tell names apart. By default, exact."`
+	HomeRegion nullable[int64] `json:"home_region,omitzero" doc:"The region that grants all its claims. Only an administrator names one."`
 }
 
 type Namespace struct {
-	Name      string    `json:"name"`
-	Folding   string    `json:"folding"`
-	IDs       string    `json:"ids" doc:"caller or generated, as its first claim settled. Until then, empty."`
-	CreatedAt time.Time `json:"created_at"`
+	Name       string    `json:"name"`
+	Folding    string    `json:"folding"`
+	IDs        string    `json:"ids" doc:"caller or generated, as its first claim settled. Until then, empty."`
+	HomeRegion *int64    `json:"home_region" doc:"The region that grants all its claims, or null."`
+	CreatedAt  time.Time `json:"created_at"`
 }
 
-func namespaceOf(n *name.Namespace) Namespace {
-	return Namespace{Name: n.Name, Folding: string(n.Folding), IDs: string(n.IDs), CreatedAt: n.CreatedAt}
+func namespaceOf(n *name.Namespace, home region.ID) Namespace {
+	return Namespace{Name: n.Name, Folding: string(n.Folding), IDs: string(n.IDs), HomeRegion: orNull(int64(home)), CreatedAt: n.CreatedAt}
 }
 
 type NewName struct {
@@ -41,10 +45,11 @@ type NamePatch struct {
 }
 
 type Name struct {
-	ID        int64     `json:"id"`
-	Name      string    `json:"name" doc:"As it was claimed."`
-	Type      string    `json:"type"`
-	CreatedAt time.Time `json:"created_at"`
+	ID          int64     `json:"id"`
+	Name        string    `json:"name" doc:"As it was claimed."`
+	Type        string    `json:"type"`
+	Provisional bool      `json:"provisional" doc:"True while another region may turn out to have granted the name first. Always false without regions."`
+	CreatedAt   time.Time `json:"created_at"`
 }
 
 func nameOf(b *name.Binding) Name {
@@ -88,21 +93,14 @@ func (a *API) routeNames() {
 	routeBody(a, operation{
 		route: "POST /namespaces", id: "createNamespace", tag: tag, summary: "Make a namespace", status: http.StatusCreated,
 		example: `{"name": "tags", "folding": "handle"}`,
-	}, func(c *call, _ *none, body *NewNamespace) (Namespace, error) {
-		created, err := a.Names.CreateNamespace(c, c.caller, body.Name, name.Folding(body.Folding))
-		return namespaceOf(&created), err
-	})
-	route(a, operation{route: "GET /namespaces", id: "listNamespaces", tag: tag, summary: "List namespaces"},
-		func(c *call, q *Paging) (Page[Namespace], error) {
-			found, err := a.Names.Namespaces(c, c.caller, q.request())
-			return pageOf(found, namespaceOf), err
-		})
+	}, a.createNamespace)
+	route(a, operation{route: "GET /namespaces", id: "listNamespaces", tag: tag, summary: "List namespaces"}, a.listNamespaces)
 	routeBody(a, operation{
 		route: "POST /names/{namespace}", id: "claimName", tag: tag, summary: "Claim a name", status: http.StatusCreated,
 		example: `{"name": "sparrow", "type": "player"}`,
 	}, func(c *call, at *NamespaceAddress, body *NewName) (Name, error) {
 		b, err := a.Names.Claim(c, c.caller, body.draft(at))
-		return nameOf(&b), err
+		return a.judgedName(c, &b, err)
 	})
 	routeBody(a, operation{
 		route: "PUT /names/{namespace}", id: "ensureName", tag: tag, summary: "Get or create a name",
@@ -112,12 +110,12 @@ func (a *API) routeNames() {
 		if !created {
 			c.status = http.StatusOK
 		}
-		return nameOf(&b), err
+		return a.judgedName(c, &b, err)
 	})
 	route(a, operation{route: "GET /names/{namespace}", id: "getName", tag: tag, summary: "Look up a name or an ID"},
 		func(c *call, at *nameAddress) (Name, error) {
 			b, err := a.Names.Get(c, c.caller, at.Namespace, at.ref(c))
-			return nameOf(&b), err
+			return a.judgedName(c, &b, err)
 		})
 	routeBody(a, operation{
 		route: "POST /bulk/names/{namespace}/lookup", id: "lookUpNames", tag: tag, summary: "Look up to 1,000 names or IDs",
@@ -127,7 +125,7 @@ func (a *API) routeNames() {
 		route: "PATCH /names/{namespace}", id: "renameName", tag: tag, summary: "Rename, keeping the ID", example: `{"name": "swift"}`,
 	}, func(c *call, at *nameID, patch *NamePatch) (Name, error) {
 		b, err := a.Names.Rename(c, c.caller, at.Namespace, at.ID, patch.Name, patch.Type.orZero())
-		return nameOf(&b), err
+		return a.judgedName(c, &b, err)
 	})
 	route(a, operation{
 		route: "DELETE /names/{namespace}", id: "releaseName", tag: tag, summary: "Release a name", status: http.StatusNoContent,
@@ -135,6 +133,26 @@ func (a *API) routeNames() {
 	}, func(c *call, at *nameAddress) (none, error) {
 		return none{}, a.Names.Release(c, c.caller, at.Namespace, at.ref(c))
 	})
+}
+
+func (a *API) createNamespace(c *call, _ *none, body *NewNamespace) (Namespace, error) {
+	var created name.Namespace
+	home, err := homeRegion("home_region", body.HomeRegion)
+	if folding := name.Folding(body.Folding); err == nil && home == 0 {
+		created, err = a.Names.CreateNamespace(c, c.caller, body.Name, folding)
+	} else if err == nil {
+		created, err = a.Regions.CreateNamespace(c, c.caller, regional.Home{Namespace: body.Name, Region: home}, folding)
+	}
+	return namespaceOf(&created, home), err
+}
+
+func (a *API) listNamespaces(c *call, q *Paging) (Page[Namespace], error) {
+	found, err := a.Names.Namespaces(c, c.caller, q.request())
+	if err != nil {
+		return Page[Namespace]{}, err
+	}
+	homes, err := a.Regions.HomesOf(c, found.Items)
+	return pageOf(found, func(n *name.Namespace) Namespace { return namespaceOf(n, homes[n.ID]) }), err
 }
 
 func (a *API) lookUpNames(c *call, at *NamespaceAddress, body *NameLookup) (_ FoundNames, err error) {
@@ -147,5 +165,14 @@ func (a *API) lookUpNames(c *call, at *NamespaceAddress, body *NameLookup) (_ Fo
 	default:
 		err = fault.New(fault.Invalid, "invalid_body", "give either ids, or names and perhaps type")
 	}
-	return FoundNames{eachOrNull(found, nameOf)}, err
+	if err != nil {
+		return FoundNames{}, err
+	}
+	items := eachOrNull(found, nameOf)
+	for i, provisional := range a.Provisional.Names(c, found) {
+		if provisional {
+			items[i].value.Provisional = true
+		}
+	}
+	return FoundNames{items}, nil
 }

@@ -43,7 +43,9 @@ func TestOpenAPI(t *testing.T) {
 					doc.conforms(t, op, "requestBody", "application/json", body)
 				}
 				answer := s.Call(t, route, body)
-				if answer.Status/100 != 2 || strings.Contains(answer.Body, `{"error":`) && op.takesFile() {
+				if status, refused := withoutRegions[op.OperationID]; refused {
+					answer.Has(t, status)
+				} else if answer.Status/100 != 2 || strings.Contains(answer.Body, `{"error":`) && op.takesFile() {
 					t.Errorf("%v", answer)
 				}
 				doc.describes(t, op, answer)

@@ -43,6 +43,8 @@ func TestEveryListPages(t *testing.T) {
 		doc := readDocument(t, s)
 		// The rows of statistics are no items. TestStatisticsAgreeWithANaiveCount pages them.
 		paged := map[*operation]bool{doc.find("GET /stats"): true}
+		// These are empty without regions. TestConflicts pages the first.
+		paged[doc.find("GET /conflicts")], paged[doc.find("GET /regions/parked")] = true, true
 		for _, c := range []struct {
 			as    *apitest.Server
 			list  string

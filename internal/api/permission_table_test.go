@@ -31,7 +31,7 @@ type probe struct {
 // probes must have an entry for every operation of the OpenAPI document.
 var probes = merged(basicProbes, yourlsProbes, signInProbes, smartLinkProbes, linkAidProbes, clickProbes, domainProbes, qrAndMissProbes,
 	transferProbes, recordAndCampaignProbes,
-	blocklistProbes, reviewProbes, erasureProbes, profileProbes, shareProbes, quotasProbes, eventsProbes)
+	blocklistProbes, reviewProbes, erasureProbes, profileProbes, shareProbes, quotasProbes, eventsProbes, regionProbes)
 
 func merged(parts ...map[string][]probe) map[string][]probe {
 	all := map[string][]probe{}

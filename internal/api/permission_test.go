@@ -149,7 +149,11 @@ func TestEveryRouteChecksItsCaller(t *testing.T) {
 		equal(t, "everything, after the refusals", v.state(t), before)
 		for _, op := range doc.operations {
 			for _, p := range probes[op.OperationID] {
-				v.allow(t, p)
+				if status, refused := withoutRegions[op.OperationID]; refused {
+					v.send(t, v.admin, p).Has(t, status)
+				} else {
+					v.allow(t, p)
+				}
 			}
 		}
 	})

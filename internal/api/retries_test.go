@@ -26,6 +26,10 @@ func TestEveryPostIsSafeToRepeat(t *testing.T) {
 			if op.takesFile() || op.OperationID == "pullLinks" {
 				continue
 			}
+			// These make nothing, so a repeat is harmless without a receipt.
+			if withoutRegions[op.OperationID] != 0 {
+				continue
+			}
 			if special, found := bodies[op.OperationID]; found {
 				body = special
 			}

@@ -78,6 +78,7 @@ type Space struct {
 	ID          int64      `json:"id"`
 	Handle      string     `json:"handle"`
 	HandleType  string     `json:"handle_type"`
+	Provisional bool       `json:"provisional" doc:"True while another region may turn out to have granted the handle first. Always false without regions."`
 	Type        string     `json:"type"`
 	Name        string     `json:"name"`
 	Description string     `json:"description"`
@@ -90,15 +91,15 @@ type Space struct {
 	UpdatedAt   time.Time  `json:"updated_at"`
 }
 
-func spaceOf(s *space.Space) Space {
+func spaceOf(s *space.Space, provisional bool) Space {
 	return Space{
 		ID: s.ID, Handle: s.Handle, HandleType: string(s.HandleType), Type: s.Type, Name: s.Name, Description: s.Description,
 		Flags: s.Flags.Names(), Attributes: attributes(s.Attributes), Public: s.Public, Creator: s.Creator, Owners: s.Owners,
-		CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt,
+		CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt, Provisional: provisional,
 	}
 }
 
-func spaceAt(s **space.Space) Space { return spaceOf(*s) }
+func spaceAt(s **space.Space) Space { return spaceOf(*s, false) }
 
 type SpaceLookup struct {
 	IDs        bounded[int64]  `json:"ids,omitzero"`
@@ -114,8 +115,9 @@ type FoundSpaces struct {
 }
 
 type spaceOrList struct {
-	one  *space.Space
-	list []Space
+	one         *space.Space
+	provisional bool
+	list        []Space
 }
 
 func (s spaceOrList) MarshalJSONTo(e *jsontext.Encoder) error {
@@ -123,7 +125,7 @@ func (s spaceOrList) MarshalJSONTo(e *jsontext.Encoder) error {
 	case s.list != nil:
 		return json.MarshalEncode(e, s.list)
 	case s.one != nil:
-		return json.MarshalEncode(e, new(spaceOf(s.one)))
+		return json.MarshalEncode(e, new(spaceOf(s.one, s.provisional)))
 	}
 	return e.WriteToken(jsontext.Null)
 }

@@ -37,7 +37,7 @@ func (a *API) routeSpaces() {
 		example:     `{"handle": "acme", "type": "team", "attributes": {"plan": "free"}}`,
 	}, func(c *call, _ *none, body *NewSpace) (Space, error) {
 		created, err := a.Spaces.Register(c, c.caller, body.draft())
-		return spaceOf(&created), err
+		return a.judgedSpace(c, &created, err)
 	})
 	route(a, operation{
 		route: "GET /spaces", id: "listSpaces", tag: tag, summary: "List and find spaces",
@@ -46,10 +46,7 @@ func (a *API) routeSpaces() {
 	route(a, operation{route: "GET /spaces/{id}", id: "getSpace", tag: tag, summary: "Read a space"},
 		func(c *call, at *SpaceAddress) (Space, error) {
 			found, err := a.Spaces.Get(c, c.caller, at.ref())
-			if err != nil {
-				return Space{}, err
-			}
-			return spaceOf(found), nil
+			return a.judgedSpace(c, found, err)
 		})
 	routeBody(a, operation{
 		route: "POST /bulk/spaces/lookup", id: "lookUpSpaces", tag: tag, summary: "Look up to 1,000 IDs, handles, accounts or usernames",
@@ -62,7 +59,7 @@ func (a *API) routeSpaces() {
 		example:     `{"name": "Acme", "attributes": {"plan": null, "seats": 5}}`,
 	}, func(c *call, at *SpaceAddress, patch *SpacePatch) (Space, error) {
 		edited, err := a.Spaces.Edit(c, c.caller, at.ref(), patch.fields())
-		return spaceOf(&edited), err
+		return a.judgedSpace(c, &edited, err)
 	})
 }
 
@@ -77,7 +74,11 @@ func (a *API) listSpaces(c *call, q *spaceQuery) (Page[Space], error) {
 		Handle: ifGiven(c, "handle", q.Handle), Account: ifGiven(c, "account", q.Account), Username: ifGiven(c, "username", q.Username),
 		HandleType: q.HandleType, Type: q.Type, Page: q.request(),
 	})
-	return pageOf(found, spaceAt), err
+	answer := pageOf(found, spaceAt)
+	for i, provisional := range a.Provisional.Handles(c, found.Items) {
+		answer.Items[i].Provisional = provisional
+	}
+	return answer, err
 }
 
 func (a *API) lookUpSpaces(c *call, _ *none, body *SpaceLookup) (answer FoundSpaces, err error) {
@@ -95,14 +96,20 @@ func (a *API) lookUpSpaces(c *call, _ *none, body *SpaceLookup) (answer FoundSpa
 	default:
 		err = fault.New(fault.Invalid, "invalid_body", "give exactly one of ids, handles, accounts and usernames")
 	}
-	for _, one := range singles {
+	provisional := a.Provisional.Handles(c, singles)
+	for i, one := range singles {
 		if one != nil && !one.HasType(body.Type) {
 			one = nil
 		}
-		answer.Items = append(answer.Items, spaceOrList{one: one})
+		answer.Items = append(answer.Items, spaceOrList{one: one, provisional: provisional.At(i)})
 	}
+	provisional, next := a.Provisional.HandlesOfLists(c, lists), 0
 	for _, list := range lists {
-		answer.Items = append(answer.Items, spaceOrList{list: each(list, spaceAt)})
+		shown := make([]Space, len(list))
+		for i, one := range list {
+			shown[i] = spaceOf(one, provisional.At(next+i))
+		}
+		answer.Items, next = append(answer.Items, spaceOrList{list: shown}), next+len(list)
 	}
 	return answer, err
 }

@@ -3,6 +3,7 @@ package api
 // Status covers one process since its start.
 type Status struct {
 	Version string           `json:"version"`
+	Region  int64            `json:"region,omitempty" doc:"Absent unless the server was started with --region."`
 	Clicks  ClickStatus      `json:"clicks"`
 	Cache   CacheStatus      `json:"cache"`
 	Spaces  SpaceCacheStatus `json:"space_cache"`

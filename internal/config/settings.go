@@ -67,6 +67,7 @@ type Settings struct {
 	RegionClicks
 	SecondCache
 	Replicas
+	Metrics
 }
 
 // setting is a flag, a variable and a TOML key at once.
@@ -87,7 +88,7 @@ type setting struct {
 
 var table = slices.Concat(basicSettings, demoSettings, httpsSettings, analyticsSettings, outboundSettings,
 	screeningSettings, limitsSettings, eventsSettings, signInSettings, reviewSettings, anonymousSettings,
-	clusterSettings, busSettings, regionSettings, regionClickSettings, redisSettings, replicaSettings)
+	clusterSettings, busSettings, regionSettings, regionClickSettings, redisSettings, replicaSettings, metricsSettings)
 
 var basicSettings = []setting{
 	{name: "listen", preset: "127.0.0.1:8080", help: "`HOST:PORT` to listen on",

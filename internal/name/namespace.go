@@ -49,12 +49,33 @@ func (n *Namespace) sequence() string {
 	return access.OwnPrefix + "names." + strconv.FormatInt(n.ID, 10)
 }
 
-func (s *Service) CreateNamespace(ctx context.Context, caller access.Caller, name string, folding Folding) (created Namespace, err error) {
+// admitNamespace returns the folding that a new namespace gets.
+func admitNamespace(caller access.Caller, name string, folding Folding) (Folding, error) {
 	if err := admitWriter(caller, "name", name); err != nil {
-		return created, err
+		return "", err
 	}
 	if folding = cmp.Or(folding, Exact); folding != Exact && folding != Handle {
-		return created, errFolding(folding)
+		return "", errFolding(folding)
+	}
+	return folding, nil
+}
+
+func sharedID(name string, folding Folding) int64 {
+	return region.DerivedID("namespace", name, string(folding))
+}
+
+// SharedID returns the ID that CreateNamespace gives among several regions, and whether the name is free.
+func (s *Service) SharedID(ctx context.Context, caller access.Caller, name string, folding Folding) (id int64, free bool, err error) {
+	if folding, err = admitNamespace(caller, name, folding); err != nil {
+		return 0, false, err
+	}
+	_, taken, err := s.Store.Namespace(ctx, name)
+	return sharedID(name, folding), !taken, err
+}
+
+func (s *Service) CreateNamespace(ctx context.Context, caller access.Caller, name string, folding Folding) (created Namespace, err error) {
+	if folding, err = admitNamespace(caller, name, folding); err != nil {
+		return created, err
 	}
 	err = s.IDs.Spend(ctx, sequence.Namespaces, func(id int64) (bool, error) {
 		err := s.Store.WriteNames(ctx, func(Prefetch) {}, func(tx Tx) error {
@@ -75,7 +96,7 @@ func (s *Service) CreateNamespace(ctx context.Context, caller access.Caller, nam
 func addNamespace(tx Tx, caller access.Caller, n Namespace) Namespace {
 	if n.CreatedAt = stamp.Now(); tx.Seat() != 0 {
 		// Another region may be making it too.
-		n.ID = region.DerivedID("namespace", n.Name, string(n.Folding))
+		n.ID = sharedID(n.Name, n.Folding)
 	}
 	tx.PutNamespace(n)
 	tx.PutSequence(sequence.Sequence{Name: n.sequence(), Start: 1, Next: 1, Step: idStep, CreatedAt: n.CreatedAt})

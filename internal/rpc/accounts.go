@@ -13,7 +13,9 @@ func accountOf(a *account.Account) *pb.Account {
 }
 
 func (c *call) account(a account.Account, err error) error {
-	c.response.Result = &pb.Response_Account{Account: accountOf(&a)}
+	shown := accountOf(&a)
+	shown.Provisional = err == nil && c.Provisional.Username(c.ctx, &a)
+	c.response.Result = &pb.Response_Account{Account: shown}
 	return err
 }
 
@@ -33,7 +35,11 @@ func (c *call) editAccount(q *pb.EditAccount) error {
 
 func (c *call) listAccounts(q *pb.ListAccounts) error {
 	found, err := c.Accounts.List(c.ctx, c.caller, q.Username, pageRequest(q.Paging))
-	c.response.Result = &pb.Response_AccountPage{AccountPage: &pb.AccountPage{Items: each(found.Items, accountOf), NextCursor: found.Next}}
+	items := each(found.Items, accountOf)
+	for i, provisional := range c.Provisional.Usernames(c.ctx, found.Items) {
+		items[i].Provisional = provisional
+	}
+	c.response.Result = &pb.Response_AccountPage{AccountPage: &pb.AccountPage{Items: items, NextCursor: found.Next}}
 	return err
 }
 

@@ -30,7 +30,9 @@ func nameOf(b *name.Binding) *pb.Name {
 }
 
 func (c *call) name(b name.Binding, err error) error {
-	c.response.Result = &pb.Response_Name{Name: nameOf(&b)}
+	shown := nameOf(&b)
+	shown.Provisional = err == nil && c.Provisional.Name(c.ctx, &b)
+	c.response.Result = &pb.Response_Name{Name: shown}
 	return err
 }
 
@@ -70,6 +72,11 @@ func (c *call) lookUpNames(q *pb.LookUpNames) (err error) {
 		err = fault.New(fault.Invalid, "invalid_body", "give either ids, or names and perhaps type")
 	}
 	items := each(found, func(b **name.Binding) *pb.FoundNames_Item { return &pb.FoundNames_Item{Name: nameOf(*b)} })
+	for i, provisional := range c.Provisional.Names(c.ctx, found) {
+		if provisional {
+			items[i].Name.Provisional = true
+		}
+	}
 	c.response.Result = &pb.Response_FoundNames{FoundNames: &pb.FoundNames{Items: items}}
 	return err
 }

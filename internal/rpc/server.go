@@ -16,6 +16,7 @@ import (
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/door"
 	"github.com/jaunt/jaunt/internal/name"
+	"github.com/jaunt/jaunt/internal/provisional"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/sequence"
 	"github.com/jaunt/jaunt/internal/space"
@@ -31,6 +32,8 @@ type Services struct {
 	Sequences *sequence.Service
 	Names     *name.Service
 	Spaces    *space.Service
+	// Provisional is nil without regions.
+	Provisional *provisional.Judge
 }
 
 type Options struct {

@@ -11,25 +11,26 @@ import (
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/frame"
 	"github.com/jaunt/jaunt/internal/optional"
+	"github.com/jaunt/jaunt/internal/provisional"
 	"github.com/jaunt/jaunt/internal/space"
 	pb "github.com/jaunt/jaunt/proto"
 )
 
-func spaceOf(s *space.Space) *pb.Space {
+func spaceOf(s *space.Space, provisional bool) *pb.Space {
 	// A space that a service has returned never changes, so waiting answers can share its bytes.
 	attributes := unsafe.String(unsafe.SliceData(s.Attributes), len(s.Attributes))
 	return &pb.Space{
 		Id: s.ID, Handle: s.Handle, HandleType: string(s.HandleType), Type: s.Type, Name: s.Name, Description: s.Description,
 		Flags: s.Flags.Names(), Attributes: cmp.Or(attributes, "{}"), Public: s.Public, Creator: s.Creator, Owners: s.Owners,
-		CreatedAt: s.CreatedAt.UnixMicro(), UpdatedAt: s.UpdatedAt.UnixMicro(),
+		CreatedAt: s.CreatedAt.UnixMicro(), UpdatedAt: s.UpdatedAt.UnixMicro(), Provisional: provisional,
 	}
 }
 
 // spacesOf takes their size from room, and gives up as soon as that runs out.
-func spacesOf(spaces []*space.Space, room *int) ([]*pb.Space, error) {
+func spacesOf(spaces []*space.Space, verdicts provisional.Verdicts, room *int) ([]*pb.Space, error) {
 	converted := make([]*pb.Space, len(spaces))
 	for i, s := range spaces {
-		converted[i] = spaceOf(s)
+		converted[i] = spaceOf(s, verdicts.At(i))
 		if *room -= proto.Size(converted[i]); *room < 0 {
 			return nil, errLargeAnswer
 		}
@@ -47,7 +48,7 @@ func spaceRef(ref *pb.SpaceRef) (access.SpaceRef, error) {
 
 func (c *call) space(s *space.Space, err error) error {
 	if err == nil {
-		c.response.Result = &pb.Response_Space{Space: spaceOf(s)}
+		c.response.Result = &pb.Response_Space{Space: spaceOf(s, c.Provisional.Handle(c.ctx, s))}
 	}
 	return err
 }
@@ -92,7 +93,7 @@ func (c *call) listSpaces(q *pb.ListSpaces) error {
 	if err != nil {
 		return err
 	}
-	items, err := spacesOf(found.Items, new(frame.MaxBodyBytes))
+	items, err := spacesOf(found.Items, c.Provisional.Handles(c.ctx, found.Items), new(frame.MaxBodyBytes))
 	c.response.Result = &pb.Response_SpacePage{SpacePage: &pb.SpacePage{Items: items, NextCursor: found.Next}}
 	return err
 }
@@ -100,9 +101,13 @@ func (c *call) listSpaces(q *pb.ListSpaces) error {
 func (c *call) lookUpSpaces(q *pb.LookUpSpaces) error {
 	lists, err := c.findSpaces(q)
 	items, room := make([]*pb.FoundSpaces_Item, len(lists)), frame.MaxBodyBytes
+	verdicts := c.Provisional.HandlesOfLists(c.ctx, lists)
 	for i := 0; i < len(lists) && err == nil; i++ {
 		items[i] = new(pb.FoundSpaces_Item)
-		items[i].Spaces, err = spacesOf(lists[i], &room)
+		items[i].Spaces, err = spacesOf(lists[i], verdicts, &room)
+		if verdicts != nil {
+			verdicts = verdicts[len(lists[i]):]
+		}
 	}
 	c.response.Result = &pb.Response_FoundSpaces{FoundSpaces: &pb.FoundSpaces{Items: items}}
 	return err

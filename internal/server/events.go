@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jaunt/jaunt/internal/audit"
+	"github.com/jaunt/jaunt/internal/conflict"
 	"github.com/jaunt/jaunt/internal/outbound"
 	"github.com/jaunt/jaunt/internal/version"
 	"github.com/jaunt/jaunt/internal/webhook"
@@ -14,17 +15,19 @@ func (s *Server) openWebhooks(ctx context.Context) error {
 	s.webhooks = webhook.New(webhook.Options{
 		Store: s.store, Barred: s.isBarred, Log: s.log,
 		Client: outbound.New(outbound.Options{Allow: s.settings.OutboundAllow, UserAgent: "Jaunt-Webhooks/" + version.String()}),
-		Host: func(domainID int64) string {
-			if home := s.domains.ByID(domainID); home != nil {
-				return home.Host
-			}
-			return ""
-		},
+		Host:   s.hostOf, Conflicts: &conflict.Service{Store: s.store, Host: s.hostOf},
 	})
 	s.store.Subscribe(s.webhooks)
 	s.store.FillOutbox(s.webhooks.Select)
 	s.warnOnStop("the last clicks were not queued for webhooks", s.webhooks.QueueClicks)
 	return s.webhooks.Load(ctx)
+}
+
+func (s *Server) hostOf(domainID int64) string {
+	if home := s.domains.ByID(domainID); home != nil {
+		return home.Host
+	}
+	return ""
 }
 
 func (s *Server) isBarred(spaceID int64) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/api"
 	"github.com/jaunt/jaunt/internal/code"
+	"github.com/jaunt/jaunt/internal/metrics"
 	"github.com/jaunt/jaunt/internal/version"
 	"github.com/jaunt/jaunt/internal/web"
 )
@@ -23,6 +24,7 @@ func (s *Server) router(visitors visitorHandler, operations *api.API) http.Handl
 	own.Handle(api.SharedPrefix+"/", operations.Shared())
 	own.Handle("GET /-/healthy", plainText("ok\n"))
 	own.Handle("GET /-/ready", s.ready(operations))
+	own.Handle("GET "+metrics.Path, operations.ForAdministrators("read the metrics", s.metrics))
 	// Links stay open to crawlers, which must follow them to show a preview.
 	own.Handle("GET /robots.txt", plainText("User-agent: *\nDisallow: /-/\nDisallow: /api/v1/\nDisallow: /api/segment/\n"))
 	own.HandleFunc("GET /favicon.ico", func(w http.ResponseWriter, _ *http.Request) {
@@ -35,7 +37,7 @@ func (s *Server) router(visitors visitorHandler, operations *api.API) http.Handl
 			api.NotFound(w, r)
 		}
 	})
-	s.pages.Facts = web.Facts{DefaultExpiry: s.settings.DefaultExpiry, MaxExpiry: s.settings.MaxExpiry, Demo: s.settings.Demo}
+	s.pages.Facts = web.Facts{DefaultExpiry: s.settings.DefaultExpiry, MaxExpiry: s.settings.MaxExpiry, Demo: s.settings.Demo, Region: s.settings.Region}
 	site := web.New(s.pages, s.baseURL, s.services.Trust, s.log)
 	own.Handle("/-/", site)
 	s.mountYourls(own)
@@ -73,7 +75,7 @@ func (s *Server) status() api.Status {
 	clicks := s.clicks.Status()
 	links, spaces := s.cacheStatus()
 	status := api.Status{
-		Version: version.String(), Cache: links, Spaces: spaces, NATS: s.natsStatus(), Redis: s.redisStatus(),
+		Version: version.String(), Region: int64(s.settings.Region), Cache: links, Spaces: spaces, NATS: s.natsStatus(), Redis: s.redisStatus(),
 		Clicks: api.ClickStatus{
 			Recorded: clicks.Recorded, Stored: clicks.Stored, Dropped: clicks.Dropped, BacklogBytes: clicks.BacklogBytes,
 		},

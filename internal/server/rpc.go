@@ -20,7 +20,7 @@ func (s *Server) RPCAddress() string {
 func (s *Server) RPCServices() rpc.Services {
 	return rpc.Services{
 		Keys: s.services.Keys, Accounts: s.services.Accounts, Sequences: s.services.Sequences,
-		Names: s.services.Names, Spaces: s.services.Spaces, Door: s.services.Door,
+		Names: s.services.Names, Spaces: s.services.Spaces, Door: s.services.Door, Provisional: s.services.Provisional,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/jaunt/jaunt/internal/api"
+	"github.com/jaunt/jaunt/internal/metrics"
 	"github.com/jaunt/jaunt/internal/shlink"
 	"github.com/jaunt/jaunt/internal/yourls"
 )
@@ -29,7 +30,7 @@ func trafficOf(path string) traffic {
 		return trafficOfOperation(operation)
 	}
 	switch {
-	case path == "/-/healthy", path == "/-/ready", path == "/-/app/icon.svg", path == "/robots.txt", path == "/favicon.ico",
+	case path == "/-/healthy", path == "/-/ready", path == metrics.Path, path == "/-/app/icon.svg", path == "/robots.txt", path == "/favicon.ico",
 		strings.HasPrefix(path, "/-/assets/"), strings.HasPrefix(path, "/.well-known/acme-challenge/"):
 		return aboutNode
 	case path == "/-/report", path == "/-/report/sent", strings.HasPrefix(path, "/@"), strings.HasPrefix(path, "/.well-known/"):
@@ -49,7 +50,7 @@ func trafficOfOperation(operation string) traffic {
 	case "clicks/live":
 		return liveStream
 	case "stats", "sparklines", "clicks", "clicks/export", "audit/export", "export", "imports", "imports/live", "records",
-		"campaigns", "campaigns/preview":
+		"campaigns", "campaigns/preview", "regions/check":
 		return heavyCall
 	}
 	return call

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/locale"
+	"github.com/jaunt/jaunt/internal/region"
 	"github.com/jaunt/jaunt/internal/signin"
 )
 
@@ -19,6 +20,8 @@ type Facts struct {
 	// A period of 0 is never.
 	DefaultExpiry, MaxExpiry time.Duration
 	Demo                     bool
+	// Region is 0 without regions.
+	Region region.ID
 }
 
 // boot is dashboard/src/boot.ts.
@@ -33,6 +36,7 @@ type boot struct {
 	Mail          bool   `json:"mail"`
 	Registration  string `json:"registration"`
 	Demo          bool   `json:"demo"`
+	Region        int64  `json:"region"`
 }
 
 type shell struct {
@@ -60,7 +64,7 @@ func (s *Site) dashboard(w http.ResponseWriter, r *http.Request, p *signin.Perso
 	}
 	s.showApp(w, r, "app.js", boot{
 		Account: own.ID, Username: own.Username, Admin: p.Admin, Mail: s.SignIn.Mail != nil, Registration: string(s.SignIn.Registration),
-		DefaultExpiry: int64(s.DefaultExpiry / time.Second), MaxExpiry: int64(s.MaxExpiry / time.Second),
+		DefaultExpiry: int64(s.DefaultExpiry / time.Second), MaxExpiry: int64(s.MaxExpiry / time.Second), Region: int64(s.Region),
 	})
 }
 

@@ -77,6 +77,10 @@ func (s *Service) unpack(ctx context.Context) (bool, error) {
 			data := changeData{ID: e.ID, Space: e.SpaceID, Actor: e.Actor, Account: e.AccountID, Name: e.Name, Fields: e.Fields}
 			if e.isAboutLink() {
 				data.setLink(links[e.ID])
+			} else if e.Kind.Subject() == "conflict" {
+				if data.Conflict, err = s.conflict(ctx, e.ID); err != nil {
+					return false, err
+				}
 			}
 			m, err := newMessage(e.Kind, time.UnixMicro(e.Clock), data)
 			if err != nil {

@@ -24,6 +24,7 @@ var kinds = []change.Kind{
 	change.SpaceDeleted, change.SpaceErased,
 	change.MemberSet, change.MemberRemoved,
 	change.DomainClaimed, change.DomainWithdrawn, change.DomainAdded, change.DomainEdited, change.DomainRemoved,
+	change.ConflictCreated, change.ConflictDismissed,
 	clickBatch,
 }
 
@@ -51,7 +52,7 @@ func (p Patterns) checked(allSpaces bool) (Patterns, error) {
 			return nil, fault.Field("events", "events may hold "+pattern+" only in a webhook for all spaces")
 		case !known && pattern != blocklistEvents:
 			return nil, fault.Field("events", fmt.Sprintf(
-				"events holds %q, which is none of link.*, space.*, member.*, domain.*, click.*, review.*, blocklist.*, %s",
+				"events holds %q, which is none of link.*, space.*, member.*, domain.*, conflict.*, click.*, review.*, blocklist.*, %s",
 				text.Excerpt(pattern), strings.ReplaceAll(strings.Trim(fmt.Sprint(kinds), "[]"), " ", ", ")))
 		}
 	}

@@ -22,13 +22,14 @@ type payload[Data changeData | clickData] struct {
 }
 
 type changeData struct {
-	ID      int64     `json:"id,omitzero"`
-	Space   int64     `json:"space,omitzero"`
-	Actor   int64     `json:"actor,omitzero"`
-	Account int64     `json:"account,omitzero"`
-	Name    string    `json:"name,omitempty"`
-	Fields  []string  `json:"fields,omitempty"`
-	Link    *linkData `json:"link,omitzero"`
+	ID       int64         `json:"id,omitzero"`
+	Space    int64         `json:"space,omitzero"`
+	Actor    int64         `json:"actor,omitzero"`
+	Account  int64         `json:"account,omitzero"`
+	Name     string        `json:"name,omitempty"`
+	Fields   []string      `json:"fields,omitempty"`
+	Link     *linkData     `json:"link,omitzero"`
+	Conflict *conflictData `json:"conflict,omitzero"`
 }
 
 // linkData names each field that may leave, so that a link's password never does.

@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// Redact takes the links, hosts and clicks of deleted spaces out of a message, and reports whether it held any.
+// Redact takes the links, hosts, conflicts and clicks of deleted spaces out of a message, and reports whether it held any.
 func (m *Message) Redact(deleted func(spaceID int64) bool) (bool, error) {
 	if m.Type == string(clickBatch) {
 		return redact(m, func(data *clickData) bool {
@@ -17,8 +17,8 @@ func (m *Message) Redact(deleted func(spaceID int64) bool) (bool, error) {
 		})
 	}
 	return redact(m, func(data *changeData) bool {
-		held := deleted(data.Space) && (data.Link != nil || data.Name != "")
-		data.Link, data.Name = nil, ""
+		held := deleted(data.Space) && (data.Link != nil || data.Conflict != nil || data.Name != "")
+		data.Link, data.Conflict, data.Name = nil, nil, ""
 		return held
 	})
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/change"
+	"github.com/jaunt/jaunt/internal/conflict"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/outbound"
@@ -45,8 +46,9 @@ type Options struct {
 	// Barred reports whether a space is banned or reclaimed.
 	Barred func(spaceID int64) bool
 	// Host names a domain.
-	Host func(domainID int64) string
-	Log  *slog.Logger
+	Host      func(domainID int64) string
+	Conflicts *conflict.Service
+	Log       *slog.Logger
 }
 
 type Service struct {

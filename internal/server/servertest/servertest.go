@@ -18,6 +18,8 @@ type Server struct {
 	RPCAddress string
 	// HTTPSAddress is empty unless the server speaks HTTPS.
 	HTTPSAddress string
+	// MetricsAddress is empty unless the metrics have a listener of their own.
+	MetricsAddress string
 
 	t        testing.TB
 	settings config.Settings
@@ -59,7 +61,7 @@ func (s *Server) Restart(adjust ...func(*config.Settings)) {
 		s.t.Fatal(err)
 	}
 	s.running, s.URL, s.Key, s.Data = running, running.LocalURL(), s.settings.AdminKey, s.settings.Data
-	s.RPCAddress, s.HTTPSAddress = running.RPCAddress(), running.HTTPSAddress()
+	s.RPCAddress, s.HTTPSAddress, s.MetricsAddress = running.RPCAddress(), running.HTTPSAddress(), running.MetricsAddress()
 }
 
 func (s *Server) Stop() {
