@@ -104,6 +104,7 @@ func accountFields(_ *call, a client.Account) [][2]string {
 	return [][2]string{
 		{"ID", decimal(a.ID)},
 		{"Username", a.Username},
+		provisionalField(a.Provisional),
 		{"Role", string(a.Role)},
 		{"Created", formatTime(a.CreatedAt)},
 		{"Updated", formatTime(a.UpdatedAt)},

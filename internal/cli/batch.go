@@ -72,7 +72,7 @@ func (f *lineFeed) nextBatch(ctx context.Context, overhead int) (batch []inputLi
 
 // tally is what has been printed so far.
 type tally struct {
-	lines, made, reused, refused int
+	lines, made, reused, refused, provisional int
 	// reusedExpiry is the earliest among the reused links.
 	reusedExpiry *time.Time
 }
@@ -102,6 +102,10 @@ func (s *shortener) shortenLines(ctx context.Context, api *client.Client) error 
 	}
 	if total.reused > 0 {
 		s.notef("Reused links: %d. Their earliest expiry: %s", total.reused, formatExpiry(total.reusedExpiry))
+	}
+	if total.provisional > 0 {
+		s.notef("warning: provisional codes: %d. Another region may have given one out first; 'jaunt regions conflicts' lists any that is lost",
+			total.provisional)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -181,6 +185,9 @@ func (s *shortener) noteResult(result lineResult, total *tally) {
 		if total.made++; total.made == 1 {
 			s.noteExpiry(*link)
 		}
+	}
+	if link != nil && link.Provisional {
+		total.provisional++
 	}
 	if link != nil && len(link.Warnings) > 0 {
 		s.noteWarnings(fmt.Sprintf("line %d: ", result.Line), *link)

@@ -60,7 +60,7 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 		p.spacesCommand(), p.pageCommand(), p.membersCommand(), p.keysCommand(), p.accountsCommand(), p.identitiesCommand(), p.invitationsCommand(), p.recoverCommand(),
 		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand(), p.recordsCommand(),
 		p.bulkCommand(), p.missesCommand(), p.sharesCommand(), p.yourlsTokensCommand(),
-		p.blocklistCommand(), p.reviewCommand(), p.quotasCommand(), p.auditCommand(), p.webhooksCommand())
+		p.blocklistCommand(), p.reviewCommand(), p.quotasCommand(), p.auditCommand(), p.webhooksCommand(), p.regionsCommand(), p.checkCommand())
 
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {

@@ -19,6 +19,7 @@ func (r *remote) printLink(link client.Link) error {
 		{"Short URL", link.ShortURL},
 		{"Destination", link.URL},
 		{"Code", link.Code},
+		provisionalField(link.Provisional),
 		{"Aliases", strings.Join(link.Aliases, ", ")},
 		{"Title", link.Title},
 		{"Description", link.Description},

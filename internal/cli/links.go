@@ -38,7 +38,7 @@ func (p *Program) listLinks(command *cobra.Command) *cobra.Command {
 		plural: "links",
 		header: []string{"SHORT URL", "CLICKS", "STATUS", "EXPIRES", "DESTINATION"},
 		row: func(_ *call, link client.Link) []string {
-			return []string{link.ShortURL, decimal(link.Clicks), string(link.Status), formatExpiryDate(link.ExpiresAt), link.URL}
+			return []string{link.ShortURL, decimal(link.Clicks), statusCell(link), formatExpiryDate(link.ExpiresAt), link.URL}
 		},
 		open: func(c *call) (client.List[client.Link], error) {
 			query.Domain, query.Space = c.domain, c.space

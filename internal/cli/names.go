@@ -143,5 +143,5 @@ func (p *Program) releaseNameCommand() *cobra.Command {
 }
 
 func nameFields(_ *call, n client.Name) [][2]string {
-	return [][2]string{{"ID", decimal(n.ID)}, {"Name", n.Name}, {"Type", n.Type}, {"Created", formatTime(n.CreatedAt)}}
+	return [][2]string{{"ID", decimal(n.ID)}, {"Name", n.Name}, {"Type", n.Type}, provisionalField(n.Provisional), {"Created", formatTime(n.CreatedAt)}}
 }

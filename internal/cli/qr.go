@@ -24,10 +24,11 @@ type qrOptions struct {
 }
 
 type qrResult struct {
-	ShortURL  string     `json:"short_url"`
-	Content   string     `json:"content"`
-	ExpiresAt *time.Time `json:"expires_at"`
-	File      string     `json:"file,omitempty"`
+	ShortURL    string     `json:"short_url"`
+	Content     string     `json:"content"`
+	ExpiresAt   *time.Time `json:"expires_at"`
+	File        string     `json:"file,omitempty"`
+	Provisional bool       `json:"provisional"`
 	// Modules are the rows of the code, with 1 for dark.
 	Modules []string `json:"modules,omitempty"`
 }
@@ -88,7 +89,9 @@ func (o *qrOptions) run(ctx context.Context, r *remote, api *client.Client, ref 
 	if err != nil {
 		return err
 	}
-	result := qrResult{ShortURL: link.ShortURL, Content: qr.Content(link.ShortURL), ExpiresAt: link.ExpiresAt, File: o.output}
+	result := qrResult{
+		ShortURL: link.ShortURL, Content: qr.Content(link.ShortURL), ExpiresAt: link.ExpiresAt, File: o.output, Provisional: link.Provisional,
+	}
 	if o.output == "" {
 		result.Modules, err = o.show(r, result.Content)
 	} else {
@@ -97,6 +100,7 @@ func (o *qrOptions) run(ctx context.Context, r *remote, api *client.Client, ref 
 	if err != nil {
 		return err
 	}
+	r.noteProvisional(link)
 	if link.ExpiresAt != nil && (o.permanent || r.offerPermanence(ctx, *link.ExpiresAt)) {
 		if _, err := api.UpdateLink(ctx, ref, client.LinkPatch{ExpiresAt: client.Null[time.Time]()}); err != nil {
 			return fmt.Errorf("the link keeps its expiry of %s: %w", formatExpiry(link.ExpiresAt), err)

@@ -23,6 +23,7 @@ func (p *Program) shortenCommand() *cobra.Command {
 		Use:   "shorten URL",
 		Short: "Make a short link, or one for each line of standard input",
 		Long: `Make a short link and print it. Its expiry and any warnings go to standard error.
+Among several regions, wait up to 5 seconds until a custom or hashed code can no longer be lost.
 
 With - for URL, read one URL from each line of standard input and print one line for each, in the same order.
 A blank or refused line gives an empty one; standard error names the cause of a refusal, and the exit status is 1.
@@ -93,6 +94,8 @@ func (s *shortener) shortenOne(ctx context.Context, api *client.Client, url stri
 	if err != nil {
 		return err
 	}
+	wanted := link.Code
+	link = awaitSettled(ctx, api, link)
 	if s.json {
 		err = printJSON(s.Stdout, link)
 	} else {
@@ -103,6 +106,10 @@ func (s *shortener) shortenOne(ctx context.Context, api *client.Client, url stri
 	} else {
 		s.noteExpiry(link)
 	}
+	if link.Code != wanted {
+		s.notef("warning: another region gave the code %q out first, so this link has %q", wanted, link.Code)
+	}
+	s.noteProvisional(link)
 	s.noteWarnings("", link)
 	return err
 }

@@ -159,6 +159,7 @@ func spaceFields(c *call, s client.Space) [][2]string {
 	return [][2]string{
 		{"ID", decimal(s.ID)},
 		{"Handle", s.Handle},
+		provisionalField(s.Provisional),
 		{"Handle type", string(s.HandleType)},
 		{"Type", s.Type},
 		{"Name", s.Name},

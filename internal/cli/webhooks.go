@@ -12,7 +12,7 @@ import (
 	"github.com/jaunt/jaunt/client"
 )
 
-const eventsHelp = "`LIST` of kinds of event, such as link.created, link.*, space.*, member.*, domain.*, click.batch or blocklist.*"
+const eventsHelp = "`LIST` of kinds of event, such as link.created, link.*, space.*, member.*, domain.*, conflict.*, click.batch or blocklist.*"
 
 func (p *Program) webhooksCommand() *cobra.Command {
 	return listingGroup(&cobra.Command{
