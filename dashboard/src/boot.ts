@@ -12,6 +12,8 @@ export interface Boot {
   mail: boolean;
   registration: "closed" | "invite" | "open";
   demo: boolean;
+  /** The server's region, or 0 without regions. */
+  region: number;
 }
 
 export const boot: Boot = JSON.parse(document.getElementById("boot")?.textContent ?? "{}");

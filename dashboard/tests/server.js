@@ -8,7 +8,7 @@ export const password = "correct horse battery";
 const key = "the-administrators-key-for-tests";
 export const browser = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/126.0.0.0 Safari/537.36";
 
-/** Runs a real server on a free loopback port and a new folder. */
+/** Runs a real server on a free loopback port and a new folder. A region that joins has no first link. */
 export async function startServer(flags) {
   const folder = mkdtempSync(join(tmpdir(), "jaunt-"));
   const args = ["serve", "--listen", "127.0.0.1:0", "--dns-resolver", "none", "--admin-key", key, "--memory", "256MiB", ...flags];
@@ -18,14 +18,15 @@ export async function startServer(flags) {
   });
   const exited = once(child, "exit");
   let log = "";
+  const joins = flags.includes("--region") && flags[flags.indexOf("--region") + 1] !== "1";
   const firstLink = await new Promise((resolve, reject) => {
     child.stderr.on("data", (text) => {
-      const link = (log += text).match(/http\S+token=\w+(?=\n)/);
+      const link = (log += text).match(joins ? /(?<=base_url=)http\S+(?= )/ : /http\S+token=\w+(?=\n)/);
       if (link) resolve(link[0]);
     });
     exited.then(() => reject(new Error(`the server stopped:\n${log}`)));
   });
-  const url = firstLink.slice(0, firstLink.indexOf("/-/"));
+  const [url] = firstLink.split("/-/");
 
   /** Calls a route such as "POST /links" as the administrator. */
   async function api(route, body) {
@@ -38,7 +39,7 @@ export async function startServer(flags) {
 
   return {
     url,
-    firstLink,
+    firstLink: joins ? undefined : firstLink,
     api,
     /** Asks for a short link as a person's browser, and does not follow it. */
     visit: (path, headers) => fetch(url + path, { redirect: "manual", headers: { "user-agent": browser, ...headers } }),

@@ -1,6 +1,7 @@
 import { api, sure } from "../api/client";
 import { boot } from "../boot";
 import { t } from "../language";
+import { ConflictNotices } from "../regions/ConflictNotices";
 import { useDialog } from "../settings/hooks";
 import { Keys } from "../settings/Keys";
 import { askToDeleteAccount } from "../settings/loss";
@@ -36,6 +37,7 @@ export function AccountPage() {
   return (
     <div class="stack account-page">
       <Heading title={t("Your account")} text={t("Account {id}", { id: String(boot.account) })} />
+      <ConflictNotices />
       <Form class="card" onSubmit={rename}>
         <Field
           label={t("Username")}

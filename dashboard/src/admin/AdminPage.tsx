@@ -1,5 +1,22 @@
-import { Activity, ArrowDownUp, Ban, Flag, Gauge, Gavel, Globe, Hash, KeyRound, Layers, ScrollText, Users, Webhook } from "lucide-preact";
+import {
+  Activity,
+  ArrowDownUp,
+  Ban,
+  Flag,
+  Gauge,
+  Gavel,
+  Globe,
+  Hash,
+  KeyRound,
+  Layers,
+  Network,
+  ScrollText,
+  Users,
+  Webhook,
+} from "lucide-preact";
+import { boot } from "../boot";
 import { t } from "../language";
+import { Regions } from "../regions/Regions";
 import { AuditLog } from "../settings/AuditLog";
 import { Domains } from "../settings/Domains";
 import { Keys } from "../settings/Keys";
@@ -30,6 +47,7 @@ export function AdminPage() {
     { name: "sequences", label: t("Sequences"), icon: Hash, content: <Sequences /> },
     { name: "records", label: t("Records"), icon: ArrowDownUp, content: <Records /> },
     { name: "health", label: t("Health"), icon: Activity, content: <Health /> },
+    ...(boot.region ? [{ name: "regions", label: t("Regions"), icon: Network, content: <Regions /> }] : []),
     { name: "audit", label: t("Audit log"), icon: ScrollText, content: <AuditLog /> },
   ];
   return <Sections title={t("Administration")} sections={sections} current={useRoute().parts[1]} at={(name) => href(`admin/${name}`)} />;

@@ -13,6 +13,10 @@ const known: Record<string, string> = {
   space_banned: t("The space is banned, so it can only be read."),
   last_owner: t("A space needs an owner."),
   quota_exceeded: t("A quota is used up."),
+  home_unreachable: t("The region that grants this name cannot be reached. Try again later."),
+  name_reserved: t("Another region is claiming this name. Try again in a moment."),
+  region_retired: t("This region is retired, and takes no more changes."),
+  several_regions: t("Records cannot be imported once a second region has joined."),
   rate_limited: t("That was too much at once. Wait a moment."),
 };
 

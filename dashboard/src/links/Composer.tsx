@@ -2,8 +2,10 @@ import { Check, QrCode, SlidersHorizontal } from "lucide-preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { type Schema, api, sure } from "../api/client";
 import { t } from "../language";
+import { CarefulCopy, ProvisionalNotice } from "../regions/Provisional";
+import { useSettledLink } from "../regions/settling";
 import { useHere } from "../shell/space";
-import { Button, CopyButton } from "../ui/button";
+import { Button } from "../ui/button";
 import { copyWhenReady } from "../ui/clipboard";
 import { Dialog } from "../ui/dialog";
 import { Actions, Form, Submit } from "../ui/form";
@@ -36,6 +38,7 @@ export function Composer({ domains, prefill, original, onDuplicated, onMade, onQ
   // The dialog with all options shows the same draft, so closing it loses nothing.
   const [expanded, setExpanded] = useState(false);
   const [made, setMade] = useState<{ link: Link; copied: boolean }>();
+  const latest = useSettledLink(made?.link);
   const box = useRef<HTMLElement>(null);
   const input = useCallback(() => box.current?.querySelector<HTMLInputElement>("[name=url]"), []);
   useShortcuts({ c: () => input()?.focus() });
@@ -60,7 +63,8 @@ export function Composer({ domains, prefill, original, onDuplicated, onMade, onQ
       attempt.current = { typed, body: newLinkOf(sent, id), key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
     const { body, key } = attempt.current;
     const creating = sure(api.POST("/links", { body, params: { header: { "Idempotency-Key": key } } }));
-    const copying = copyWhenReady(creating.then((link) => link.short_url));
+    // A code that may still be lost is copied only after a warning.
+    const copying = copyWhenReady(creating.then((link) => (link.provisional ? Promise.reject(new Error("provisional")) : link.short_url)));
     const link = await creating;
     attempt.current = undefined;
     setMade({ link, copied: false });
@@ -103,9 +107,10 @@ export function Composer({ domains, prefill, original, onDuplicated, onMade, onQ
             </Button>
           )}
         </div>
-        <Essentials {...drafting} domains={domains} made={made?.link} />
+        <Essentials {...drafting} domains={domains} made={latest} />
       </Form>
-      <div role="status">{made && <Made {...made} onQR={onQR} />}</div>
+      <div role="status">{made && latest && <Made link={latest} copied={made.copied} onQR={onQR} />}</div>
+      {latest?.provisional && <ProvisionalNotice of="code" />}
       {expanded && (
         <Dialog wide title={t("New link")} onClose={() => setExpanded(false)}>
           <Form onSubmit={submit} class="stack link-form">
@@ -132,7 +137,7 @@ function Made({ link, copied, onQR }: { link: Link; copied: boolean; onQR: (link
           {link.warnings?.join(" ")}
         </p>
       </div>
-      <CopyButton text={link.short_url} label={t("Copy the short link")} />
+      <CarefulCopy of="code" provisional={link.provisional} text={link.short_url} label={t("Copy the short link")} />
       <Button class="ghost icon small" label={t("QR code")} onPress={() => onQR(link)}>
         <QrCode />
       </Button>

@@ -72,7 +72,11 @@ export function Essentials({ draft, change, domains, link, made }: EssentialsPro
         />
       </div>
       <ExpiryField value={draft} change={change} isNew={!link} />
-      <QRPreview shortURL={saved?.short_url ?? (answer?.available ? answer.short_url : undefined)} unsaved={!saved} />
+      <QRPreview
+        shortURL={saved?.short_url ?? (answer?.available ? answer.short_url : undefined)}
+        unsaved={!saved}
+        provisional={saved?.provisional}
+      />
     </div>
   );
 }

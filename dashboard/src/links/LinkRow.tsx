@@ -13,9 +13,10 @@ import {
   Unplug,
 } from "lucide-preact";
 import { plural, t } from "../language";
+import { CarefulCopy, ProvisionalBadge } from "../regions/Provisional";
 import { useRoute } from "../shell/router";
 import { useHere } from "../shell/space";
-import { Button, CopyButton } from "../ui/button";
+import { Button } from "../ui/button";
 import { Ago, formatCompact, formatDistance, formatMoment } from "../ui/format";
 import { Badge } from "../ui/layout";
 import { Menu } from "../ui/menu";
@@ -60,7 +61,7 @@ export function LinkRow({ link, recent, selected, onSelect, act, onQR, onDuplica
             <span class="link-host">{name.slice(0, -link.code.length)}</span>
             {link.code}
           </a>
-          <CopyButton text={link.short_url} label={t("Copy {link}", { link: name })} />
+          <CarefulCopy of="code" provisional={link.provisional} text={link.short_url} label={t("Copy {link}", { link: name })} />
           {link.title && <span class="clip soft link-title">{link.title}</span>}
         </div>
         <p class="row soft link-destination">
@@ -136,6 +137,7 @@ function Marks({ link }: { link: Link }) {
   return (
     <>
       {status && link.status !== "active" && <Badge tone={status.tone}>{status.label}</Badge>}
+      {link.provisional && <ProvisionalBadge of="code" />}
       {link.dead && (
         <Badge tone="danger">
           <Unplug /> {t("Dead destination")}

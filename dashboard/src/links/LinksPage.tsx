@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { api, sure } from "../api/client";
 import { usePages } from "../api/load";
 import { t } from "../language";
+import { useSettling } from "../regions/settling";
 import { navigate, useRoute } from "../shell/router";
 import { useHere } from "../shell/space";
 import { Heading } from "../ui/layout";
@@ -46,6 +47,7 @@ export function LinksPage() {
     links.update((shown) => shown.map((old) => news.find((link) => link.id === old.id) ?? old));
     setVersion((n) => n + 1);
   };
+  useSettling(links.data, (link) => changed([link]));
   const made = (link: Link) => {
     links.update((shown) => [link, ...shown.filter((old) => old.id !== link.id)]);
     setVersion((n) => n + 1);

@@ -4,6 +4,8 @@ import { api, sure } from "../api/client";
 import { useLoad } from "../api/load";
 import { boot } from "../boot";
 import { t } from "../language";
+import { ProvisionalNotice } from "../regions/Provisional";
+import { useSettledLink } from "../regions/settling";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
 import { Field, Select } from "../ui/form";
@@ -27,7 +29,8 @@ async function drawn({ code, domain }: Link, style: typeof plain, format: string
   return URL.createObjectURL(await sure(api.GET("/links/{code}/qr", { params: { path: { code }, query }, parseAs: "blob" })));
 }
 
-export function QRDialog({ link, onClose }: { link: Link; onClose: () => void }) {
+export function QRDialog({ link: given, onClose }: { link: Link; onClose: () => void }) {
+  const link = useSettledLink(given);
   const [style, setStyle] = useState(plain);
   const settled = useSettled(style);
   const image = useLoad(() => drawn(link, settled, "png"), [link, settled]);
@@ -40,6 +43,7 @@ export function QRDialog({ link, onClose }: { link: Link; onClose: () => void })
   };
   return (
     <Dialog title={t("QR code")} onClose={onClose}>
+      {link.provisional && <ProvisionalNotice of="code" />}
       {link.expires_at && (
         <Notice tone="warning">
           {boot.maxExpiry > 0

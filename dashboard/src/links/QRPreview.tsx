@@ -15,7 +15,7 @@ function draw(shortURL: string) {
 }
 
 /** Is drawn here, since the server draws only links that exist. */
-export function QRPreview({ shortURL, unsaved }: { shortURL?: string; unsaved?: boolean }) {
+export function QRPreview({ shortURL, unsaved, provisional }: { shortURL?: string; unsaved?: boolean; provisional?: boolean }) {
   const code = useMemo(() => (shortURL ? draw(shortURL) : undefined), [shortURL]);
   return (
     <figure class="link-qr">
@@ -33,7 +33,7 @@ export function QRPreview({ shortURL, unsaved }: { shortURL?: string; unsaved?: 
           <QrCode />
         </div>
       )}
-      {code && unsaved && <figcaption>{t("Not saved yet")}</figcaption>}
+      {code && (unsaved || provisional) && <figcaption>{unsaved ? t("Not saved yet") : t("Provisional")}</figcaption>}
     </figure>
   );
 }

@@ -15,8 +15,11 @@ import { Publishing } from "./Publishing";
 
 export function ProfilePage() {
   const { id, space } = useHere();
-  // eslint-disable-next-line react-hooks/exhaustive-deps -- Publishing changes what the answer says.
-  const page = useLoad((signal) => sure(api.GET("/spaces/{id}/page", { params: { path: { id } }, signal })), [id, space.public]);
+  const page = useLoad(
+    (signal) => sure(api.GET("/spaces/{id}/page", { params: { path: { id } }, signal })),
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- Publishing, or losing the handle, changes what the answer says.
+    [id, space.public, space.handle],
+  );
   return (
     <>
       <Heading title={t("Public page")} text={t("One address for the links that you want everyone to find.")} />

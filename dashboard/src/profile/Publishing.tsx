@@ -1,6 +1,7 @@
 import { ExternalLink } from "lucide-preact";
 import { api, sure } from "../api/client";
 import { t } from "../language";
+import { ProvisionalNotice } from "../regions/Provisional";
 import { useHere } from "../shell/space";
 import { Button, Copyable } from "../ui/button";
 import { Card, Notice } from "../ui/layout";
@@ -45,6 +46,7 @@ export function Publishing({ page, unsaved }: { page: Page; unsaved: boolean }) 
       }
     >
       {obstacle && <Notice tone="warning">{obstacle}</Notice>}
+      {page.url && space.provisional && <ProvisionalNotice of="handle" />}
       {page.url && <Copyable text={decodeURI(page.url)} />}
     </Card>
   );

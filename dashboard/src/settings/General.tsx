@@ -2,6 +2,7 @@ import { api, sure } from "../api/client";
 import { useLoad } from "../api/load";
 import { boot } from "../boot";
 import { t } from "../language";
+import { ProvisionalNotice } from "../regions/Provisional";
 import { href, navigate } from "../shell/router";
 import { refreshSpaces, useHere } from "../shell/space";
 import { Button } from "../ui/button";
@@ -48,6 +49,7 @@ function Identity() {
       <Form onSubmit={save}>
         <Field label={t("Name")} name="name" initial={space.name} disabled={!canManage} />
         <Field
+          key={space.handle}
           label={t("Handle")}
           name="handle"
           initial={space.handle}
@@ -56,6 +58,7 @@ function Identity() {
           autocapitalize="none"
           hint={canManage && warning}
         />
+        {space.provisional && <ProvisionalNotice of="handle" />}
         <TextArea label={t("Description")} name="description" initial={space.description} disabled={!canManage} />
         {canManage && <Actions label={t("Save")} />}
       </Form>

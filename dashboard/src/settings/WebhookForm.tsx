@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { type Schema, api, sure } from "../api/client";
 import { invalid } from "../api/refusal";
+import { boot } from "../boot";
 import { t } from "../language";
 import { Dialog } from "../ui/dialog";
 import { Actions, Checkbox, Field, Form } from "../ui/form";
@@ -16,6 +17,7 @@ const spaceEvents: Record<string, string> = {
   "member.*": t("Members"),
   "domain.*": t("Domains"),
   "space.*": t("Space"),
+  ...(boot.region ? { "conflict.*": t("Conflicts between regions") } : {}),
 };
 const serverEvents: Record<string, string> = { ...spaceEvents, "review.*": t("Review"), "blocklist.*": t("Blocklists") };
 

@@ -61,6 +61,11 @@ const sentences: Record<string, (v: Values) => string> = {
   "namespace.edited": (v) => t("{actor} edited the namespace {name}", v),
   "blocklist.added": (v) => t("{actor} added to the blocklist: {name}", v),
   "blocklist.removed": (v) => t("{actor} removed from the blocklist: {name}", v),
+  "region.joined": (v) => t("Region {id} joined", v),
+  "region.retired": (v) => t("{actor} retired region {id}", v),
+  "region.home_set": (v) => t("{actor} changed the home region of namespace {id}", v),
+  "conflict.created": (v) => t("Another region's claim came first, in conflict {id}", v),
+  "conflict.dismissed": (v) => t("{actor} dismissed conflict {id}", v),
   "quota.edited": (v) => (v.account ? t("{actor} changed the limits of {account}", v) : t("{actor} changed the space's limits", v)),
   "quota.counting_begun": () => t("Jaunt began to count links for quotas"),
 };

@@ -7,6 +7,8 @@ import { boot } from "../boot";
 import { t } from "../language";
 import { LinksPage } from "../links/LinksPage";
 import { ProfilePage } from "../profile/ProfilePage";
+import { ConflictNotices } from "../regions/ConflictNotices";
+import { useWatch } from "../regions/settling";
 import { SettingsPage } from "../settings/SettingsPage";
 import { TransferPage } from "../transfer/TransferPage";
 import { Notice, Tabs } from "../ui/layout";
@@ -14,7 +16,7 @@ import { Failure, Loading } from "../ui/states";
 import { remember } from "./memory";
 import { NotFound } from "./NotFound";
 import { href, useRoute } from "./router";
-import { type Here, HereContext } from "./space";
+import { type Here, HereContext, refreshSpaces } from "./space";
 
 const pages = [
   { name: "links", label: t("Links"), icon: Link2, Page: LinksPage },
@@ -35,6 +37,12 @@ export function SpacePages({ id }: { id: string }) {
   const name = useRoute().parts[2] ?? "links";
   const entered = useLoad(() => enter(id), [id]);
   useEffect(() => remember("space", id), [id]);
+  useWatch(async () => {
+    const now = await enter(id);
+    if (now.space.handle !== entered.data?.space.handle) refreshSpaces();
+    else if (now.space.provisional) return;
+    entered.update(() => now);
+  }, Boolean(entered.data?.space.provisional));
   const at: Here["at"] = (page, query) => href(`spaces/${id}/${page}`, query);
 
   const content = () => {
@@ -56,6 +64,7 @@ export function SpacePages({ id }: { id: string }) {
     return (
       <HereContext.Provider value={here}>
         {banned && <Notice tone="danger">{t("This space is banned. Its links do not open, and it can only be read.")}</Notice>}
+        <ConflictNotices space={here.id} canEdit={here.canEdit} />
         <Page />
       </HereContext.Provider>
     );
