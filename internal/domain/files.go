@@ -34,6 +34,9 @@ var (
 	androidFile = fileKind{"assetlinks.json", "assetlinks", '[', "a list"}
 )
 
+// FileNames are in the order in which a profile lists them.
+func FileNames() []string { return []string{appleFile.name, androidFile.name} }
+
 func (k fileKind) check(content string) error {
 	var value jsontext.Value
 	switch {

@@ -13,7 +13,6 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/space"
-	"github.com/jaunt/jaunt/internal/stats"
 )
 
 // Batch is the most things that one write erases, so that other writes do not wait.
@@ -82,13 +81,19 @@ type Tx interface {
 	OrderedElsewhere(Subject) bool
 }
 
+type Clicks interface {
+	Flush(ctx context.Context) error
+	// EraseSpaces reports whether some of their clicks are left, so that it must be called again.
+	EraseSpaces(ctx context.Context, spaceIDs []int64) (left bool, err error)
+}
+
 type Options struct {
 	Store    Store
 	Accounts account.Memory
 	Spaces   *space.Service
 	Domains  *domain.Service
 	Quotas   *quota.Service
-	Stats    *stats.Service
+	Stats    Clicks
 	Log      *slog.Logger
 }
 

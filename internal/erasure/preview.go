@@ -62,7 +62,7 @@ func (s *Service) PreviewAccount(ctx context.Context, caller access.Caller, id i
 }
 
 // countLatestClicks may fail, since counts that are a few seconds old still make a useful preview.
-func (s *Service) countLatestClicks(ctx context.Context) { _ = s.Stats.Pipeline.Flush(ctx) }
+func (s *Service) countLatestClicks(ctx context.Context) { _ = s.Stats.Flush(ctx) }
 
 func (s *Service) lossOf(ctx context.Context, doomed *space.Space) (SpaceLoss, error) {
 	contents, err := s.Store.SpaceContents(ctx, doomed)

@@ -26,7 +26,7 @@ const (
 // Run erases until ctx ends. Several nodes may work on one order at once.
 func (s *Service) Run(ctx context.Context) {
 	for {
-		wait, err := s.round(ctx)
+		wait, err := s.Round(ctx)
 		if err != nil && ctx.Err() == nil {
 			s.Log.Error("erasing a deleted account or space failed, and will be tried again", "error", err)
 			wait = settleFor
@@ -40,8 +40,8 @@ func (s *Service) Run(ctx context.Context) {
 	}
 }
 
-// round makes one pass for each order that is due, and says how long to wait for the next.
-func (s *Service) round(ctx context.Context) (time.Duration, error) {
+// Round makes one pass for each order that is due, and says how long to wait for the next.
+func (s *Service) Round(ctx context.Context) (time.Duration, error) {
 	orders, err := s.Store.PendingErasures(ctx, page.MaxItems)
 	if err != nil {
 		return 0, err
@@ -142,10 +142,11 @@ func (s *Service) cutTies(ctx context.Context, accountID int64) error {
 	}
 }
 
-// countPass does nothing if another node was first. A zero next ends the order.
+// countPass does nothing if another node was first, or if a late write of another region has begun the order anew.
+// A zero next ends the order.
 func (s *Service) countPass(ctx context.Context, of Subject, passes int64, next time.Time) error {
 	return s.Store.WriteErasures(ctx, func(Prefetch) {}, func(tx Tx) error {
-		if stored, _ := tx.Erasure(of); stored.Passes >= passes {
+		if stored, _ := tx.Erasure(of); stored.Passes != passes-1 {
 			return nil
 		}
 		switch tx.PutErasure(Order{Subject: of, Passes: passes, DueAt: next}); {

@@ -51,6 +51,9 @@ func accountKind() *kind {
 				m.announce(change.Change{Kind: change.AccountMerged, ID: id, Names: labels})
 			}
 		})
+		if row == nil {
+			m.showSpacesOf(id)
+		}
 	}
 	return k
 }

@@ -64,7 +64,8 @@ func (m *merger) award(r *region.Record, wanted string, bind func(given string))
 	if wanted != "" && wanted != former {
 		m.claimArrived(namespace, slotOf(r.Kind, namespace, wanted), claimed)
 	}
-	if given != wanted && m.granted(claimed) {
+	// A home grants only what is free, so the holder's release is on its way.
+	if given != wanted && m.granted(claimed) && !isFirm(r, claimed, new(m.load(homeRef(namespace)))) {
 		loaded := m.load(r.Ref)
 		amended := loaded.Clone()
 		amended.Amend(n.field, given)

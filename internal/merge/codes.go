@@ -65,8 +65,11 @@ func showCode(m *merger, r *region.Record) {
 		})
 		m.claimArrived(CodesNamespace, codeSlot(r.Key, len(line)), held.Stamp)
 	}
-	for i := 0; len(claims) > 1 && i < len(claims); i++ {
-		m.show(linkRef(claims[i].holder))
+	for _, c := range claims {
+		// A link lists a fallback, whose claim has no stamp, though its own record does not.
+		if len(claims) > 1 || c.Region == 0 {
+			m.show(linkRef(c.holder))
+		}
 	}
 }
 
@@ -98,10 +101,12 @@ func (m *merger) placeCodes(r *region.Record, v region.Values, wanted string, ea
 				// It was brought back in one region while another gave its code away.
 				blamed = r.Fields["deleted_at"].Stamp
 			}
-			if !r.Sealed && !deleted && blamed.Region != 0 && m.granted(blamed) {
-				m.tell(region.Conflict{
-					Contest: region.OverCode, Subject: id, SpaceID: number(v["space_id"]), DomainID: domainID, Wanted: written, Given: instead,
-				}, written)
+			loss := region.Conflict{
+				Contest: region.OverCode, Subject: id, SpaceID: number(v["space_id"]), DomainID: domainID, Wanted: written, Given: instead,
+			}
+			if !r.Sealed && !deleted && blamed.Region != 0 && m.granted(blamed) && m.tell(loss, written) {
+				// Others must know the winner by the time that this region calls its claims settled.
+				m.send(m.load(record.Ref))
 			}
 		}
 		// Whichever region has given the fallback, it leads here for good, and the caches must hear of the link by it.

@@ -1,11 +1,8 @@
 package merge
 
 import (
-	"strings"
-
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/domain"
-	"github.com/jaunt/jaunt/internal/erasure"
 	"github.com/jaunt/jaunt/internal/region"
 )
 
@@ -13,6 +10,7 @@ const (
 	hostsTable        = "domains"
 	profilesTable     = "domain_profiles"
 	domainClaimsTable = "domain_claims"
+	filesTable        = "domain_files"
 
 	// isDefault wins over another region's making the host a domain of its own.
 	isDefault = "default!"
@@ -21,8 +19,9 @@ const (
 )
 
 // pages are the members of a domain's profile that belong to its holder.
-var pages = []string{"root", "not_found", "expired", "files"}
+var pages = []string{"root", "not_found", "expired"}
 
+func domainRef(id string) region.Ref { return region.Ref{Kind: "domain", Key: id} }
 func hostRef(host string) region.Ref { return region.Ref{Kind: "host", Key: host} }
 
 func domainKinds() []*kind {
@@ -33,11 +32,7 @@ func domainKinds() []*kind {
 				rename(v, "id", isDefault)
 			}
 		}},
-		{name: "domain_claim", table: domainClaimsTable, owner: func(key string, _ Columns) erasure.Subject {
-			_, spaceID := cutKey(key)
-			return ofSpace(spaceID)
-		}},
-		{name: "domain_file", table: "domain_files"},
+		domainClaimKind(), domainFileKind(),
 	}
 }
 
@@ -46,7 +41,7 @@ func describeDomain(_ string, v region.Values) {
 	if v["holder"] = v[member("profile", "space")]; v[member("profile", "removed")] != "" {
 		v["holder"] = text(int64(vacant))
 	}
-	for _, name := range []string{"space", "removed", "version"} {
+	for _, name := range []string{"space", "removed", "version", "files"} {
 		delete(v, member("profile", name))
 	}
 }
@@ -57,11 +52,6 @@ func writeDomain(m *merger, r *region.Record, before, after region.Values, at re
 	if line := lineage(claimsOf(r)); len(line) > 0 && before["holder"] == after["holder"] {
 		tenure = line[len(line)-1]
 	} else {
-		for name, field := range r.Fields {
-			if strings.HasPrefix(name, "page ") && field.Value != "" {
-				r.Set(name, "", at)
-			}
-		}
 		tenure, before = succeed(r, number(after["holder"]), "", at), nil
 		if hosts := m.tx.Table(hostsTable).Where("id", number(r.Key)); len(hosts) > 0 && number(r.Key) != domain.DefaultID {
 			r.Set("host", hosts[0].Key, at)
@@ -69,12 +59,10 @@ func writeDomain(m *merger, r *region.Record, before, after region.Values, at re
 	}
 	for _, page := range pages {
 		if field := member("profile", page); before[field] != after[field] {
-			r.Set(pageField(page, &tenure), after[field], at)
+			r.Set(tenure.field(page), after[field], at)
 		}
 	}
 }
-
-func pageField(page string, of *claim) string { return "page " + page + " of " + of.name }
 
 func showDomain(m *merger, r *region.Record) {
 	claims := claimsOf(r)
@@ -86,12 +74,19 @@ func showDomain(m *merger, r *region.Record) {
 	version := decode[domain.Profile](m.tx.Table(profilesTable).Get(r.Key)["profile"]).Version
 	v := region.Values{}
 	for _, page := range pages {
-		v[member("profile", page)] = r.Fields[pageField(page, &tenure)].Value
+		v[member("profile", page)] = m.underTenure(r, page, claims, &tenure)
 	}
 	gather(v, "profile")
 	p := decode[domain.Profile](v["profile"])
 	p.SpaceID, p.Removed, p.Version = max(tenure.holder, 0), tenure.holder == vacant, version
-	if m.put(profilesTable, r.Key, Columns{"profile": encode(&p)}) {
+	filesChanged := false
+	for _, name := range domain.FileNames() {
+		found, changed := m.placeFile(JoinKey(r.Key, name), claims, &tenure)
+		if filesChanged = filesChanged || changed; found {
+			p.Files = append(p.Files, name)
+		}
+	}
+	if m.put(profilesTable, r.Key, Columns{"profile": encode(&p)}) || filesChanged {
 		// Versions are counted as this region has seen them, which is the order that its nodes need.
 		p.Version++
 		m.put(profilesTable, r.Key, Columns{"profile": encode(&p)})
@@ -102,14 +97,13 @@ func showDomain(m *merger, r *region.Record) {
 	}
 	m.show(hostRef(host))
 	for _, c := range claims {
-		if c.holder <= 0 || holds(line, c.holder) || !m.granted(c.Stamp) {
+		if c.holder <= 0 {
 			continue
 		}
-		told := m.tell(region.Conflict{
-			Contest: region.OverDomain, Subject: number(r.Key), SpaceID: c.holder, DomainID: number(r.Key), Wanted: host,
-		}, c.name)
-		if proved := kinds["domain_claim"].ref(JoinKey(host, text(c.holder))); told {
-			m.write(proved, region.Values{"proof": "", "proved_at": ""})
+		if m.show(domainClaimRef(host, c.holder)); !holds(line, c.holder) && m.granted(c.Stamp) {
+			m.tell(region.Conflict{
+				Contest: region.OverDomain, Subject: number(r.Key), SpaceID: c.holder, DomainID: number(r.Key), Wanted: host,
+			}, c.name)
 		}
 	}
 }
@@ -124,6 +118,7 @@ func showHost(m *merger, r *region.Record) {
 	}
 	if m.put(hostsTable, r.Key, Columns(v)) {
 		m.announceDomain(v["id"], r.Key)
+		m.show(domainClaimRef(r.Key, m.holderOfHost(r.Key)))
 	}
 }
 

@@ -1,8 +1,6 @@
 package merge
 
 import (
-	"cmp"
-
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/erasure"
 	"github.com/jaunt/jaunt/internal/region"
@@ -49,5 +47,5 @@ func (m *merger) order(o erasure.Order) {
 // OrderedElsewhere reports whether it was another region that took a deletion.
 func OrderedElsewhere(tx Tx, of erasure.Subject) bool {
 	kept, found := tx.Kept(erasureRef(of))
-	return found && cmp.Or(kept.Fields[isOrdered].Region, region.First) != tx.RegionState().Region
+	return found && tx.Roster().Acting(kept.Fields[isOrdered].Region) != tx.RegionState().Region
 }

@@ -18,7 +18,7 @@ const (
 	CodesNamespace = 3
 
 	homesTable = "namespace_homes"
-	// grantedField has the stamp of a claim that its namespace's home has granted.
+	// grantedField has the stamp of a claim that cannot be lost. Its value is the clock at which the home became one.
 	grantedField = "granted"
 	// A claim must be made this soon after its grant, and others wait this long for one that never comes.
 	grantTerm = 5 * time.Second
@@ -106,15 +106,36 @@ func (m *merger) checkHome(k *kind, old, r *region.Record, permits Permits, lack
 	if home == 0 {
 		return
 	}
-	permitted := permits[c.slot()] >= m.ownStamp().Clock
+	permitted, since := permits[c.slot()] >= m.ownStamp().Clock, permits[firmly(c.slot())]
 	if home == m.here() {
-		permitted = !m.isReserved(c.slot(), home)
+		permitted, since = !m.isReserved(c.slot(), home), m.soleSince(c.namespace())
 	}
 	if permitted {
-		r.Set(grantedField, region.On, m.ownStamp())
+		if since != 0 {
+			r.Set(grantedField, text(since), m.ownStamp())
+		}
 	} else if lacking.Home = cmp.Or(lacking.Home, home); lacking.Home == home {
 		lacking.Claims = append(lacking.Claims, c)
 	}
+}
+
+// firmly names the permit that holds the home's soleSince.
+func firmly(slot string) string { return slot + " since" }
+
+// soleSince returns when this region became a namespace's home. That is 0 until all others have said that they know,
+// since a claim that one of them granted by itself may still be on its way.
+func (m *merger) soleSince(namespaceID int64) int64 {
+	since := m.load(homeRef(namespaceID)).Fields["region"]
+	if since.Region != m.here() || since.Clock > m.tx.Peer(m.here()).Said.Settled {
+		return 0
+	}
+	return since.Clock
+}
+
+// isFirm reports whether a claim was granted by a home that knew of all others, and is the home still.
+func isFirm(r *region.Record, claimed region.Stamp, home *region.Record) bool {
+	granted := r.Fields[grantedField]
+	return granted.Value != "" && granted.Stamp == claimed && granted.Value == text(home.Fields["region"].Clock)
 }
 
 func (m *merger) isReserved(slot string, beside region.ID) bool {
@@ -161,7 +182,7 @@ func (r *Replica) Grant(ctx context.Context, to region.ID, claims []Claim) (answ
 			}
 			g = Grant{Slot: claims[i].slot(), Region: to, Until: answer.Clock + grantTerm.Microseconds(), Count: g.Count + 1}
 			m.tx.PutGrant(g)
-			answer.Permits[g.Slot] = g.Until
+			answer.Permits[g.Slot], answer.Permits[firmly(g.Slot)] = g.Until, m.soleSince(claims[i].namespace())
 		}
 		return nil
 	})

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/region"
 )
 
@@ -42,6 +41,10 @@ func identityKinds() []*kind {
 	k.show = func(m *merger, r *region.Record) {
 		accountID, _ := cutKey(r.Key)
 		row := k.columns(m, r)
+		if login := r.Fields["login"]; row == nil && login.Value != "" && m.granted(login.Stamp) {
+			// It was detached in one region and attached in another, and no erasure would find it without a row.
+			m.blank(r.Ref, "login")
+		}
 		m.award(r, row["login"], func(given string) {
 			if given != "" {
 				if row["account_id"] = accountID; m.put(identitiesTable, given, row) {
@@ -92,12 +95,5 @@ func (m *merger) passOn(membership *region.Record) {
 	if own.Latest() > heir.Clock || roleOf(&own).Covers(role) {
 		return
 	}
-	granted := region.Values{gone: "", "role": string(role), "created_at": membership.Fields["created_at"].Value}
-	if role == access.Owner {
-		granted[ownership] = region.On
-	}
-	m.write(own.Ref, granted)
-	if role == access.Owner {
-		m.write(spaceRef(spaceID), region.Values{member(everOwners, heir.Value): region.On})
-	}
+	m.admit(own.Ref, role, membership.Fields["created_at"].Value)
 }

@@ -2,6 +2,7 @@ package merge
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -56,9 +57,47 @@ func encode[T any](value *T) string {
 
 func decode[T any](encoded string) (value T) {
 	if encoded != "" {
-		if err := json.Unmarshal([]byte(encoded), &value); err != nil {
+		if err := json.Unmarshal([]byte(encoded), &value, verbatim); err != nil {
 			panic(fmt.Errorf("read a field: %w", err))
 		}
 	}
 	return value
+}
+
+// orderOf names the field that lists an object's members as they were written, unless that is how gather would.
+func orderOf(field string) string { return "order of " + field }
+
+// spreadInOrder is spread for an object that its owner gets back byte for byte.
+func spreadInOrder(v region.Values, field string) {
+	object := v[field]
+	spread(v, field)
+	sorted := maps.Clone(v)
+	if gather(sorted, field); sorted[field] == object {
+		return
+	}
+	names, reader := []jsontext.Value{}, jsontext.NewDecoder(strings.NewReader(object), verbatim)
+	_, _ = reader.ReadToken() // spread has read the whole object.
+	for reader.PeekKind() == '"' {
+		name, _ := reader.ReadValue()
+		names = append(names, name.Clone())
+		_ = reader.SkipValue()
+	}
+	v[orderOf(field)] = encode(&names)
+}
+
+// gatherInOrder puts last the members that other regions have added meanwhile.
+func gatherInOrder(v region.Values, field string) {
+	var members []string
+	for _, written := range decode[[]jsontext.Value](v[orderOf(field)]) {
+		if name := member(field, decode[string](string(written))); v[name] != "" {
+			members = append(members, string(written)+":"+v[name])
+			delete(v, name)
+		}
+	}
+	if gather(v, field); v[field] != "" {
+		members = append(members, v[field][1:len(v[field])-1])
+	}
+	if len(members) > 0 {
+		v[field] = "{" + strings.Join(members, ",") + "}"
+	}
 }

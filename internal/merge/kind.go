@@ -11,6 +11,8 @@ import (
 const (
 	// gone marks a row that was removed. As a flag, it wins over a concurrent edit.
 	gone = "gone!"
+	// present stands for a row that has nothing but its key.
+	present = "present"
 	// sealing is among the values of a thing that has been erased. It is never stored.
 	sealing = "sealing"
 )
@@ -118,6 +120,9 @@ func (k *kind) values(key string, row Columns) region.Values {
 		k.describe(key, v)
 	}
 	maps.DeleteFunc(v, func(_, value string) bool { return value == "" })
+	if len(v) == 0 {
+		v[present] = region.On
+	}
 	return v
 }
 

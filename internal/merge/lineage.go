@@ -14,7 +14,7 @@ const claimPrefix = "claim "
 // claim is one field of a code's or a domain's record. Claims are only ever added.
 type claim struct {
 	region.Stamp
-	// name holds the claim's turn and its holder, and after is the name of the claim that it took over from.
+	// name holds the claim's holder, and a digest of after, which is the name of the claim that it took over from.
 	name, after string
 	holder      int64
 	// terms are the holder's own business.
@@ -28,7 +28,7 @@ func claimsOf(r *region.Record) (claims []claim) {
 	for name, field := range r.Fields {
 		if rest, is := strings.CutPrefix(name, claimPrefix); is {
 			c := claim{Stamp: field.Stamp, name: name}
-			_, holder, _ := strings.Cut(rest, " ")
+			holder, _, _ := strings.Cut(rest, " ")
 			c.holder = number(holder)
 			c.after, c.terms, _ = strings.Cut(field.Value, "|")
 			claims = append(claims, c)
@@ -52,16 +52,14 @@ func lineage(claims []claim) (line []claim) {
 // succeed adds a claim that takes over from the present holder, if there is one.
 func succeed(r *region.Record, holder int64, terms string, at region.Stamp) claim {
 	line := lineage(claimsOf(r))
-	c := claim{Stamp: at, name: claimPrefix + strconv.Itoa(len(line)+1) + " " + strconv.FormatInt(holder, 10), holder: holder, terms: terms}
+	c, digest := claim{Stamp: at, holder: holder, terms: terms}, ""
 	if len(line) > 0 {
 		c.after = line[len(line)-1].name
+		digest = region.Digest(c.after)
 	}
-	// A claim of that name may have lost on another line, and this one must replace it.
-	earlier := r.Fields[c.name]
+	// Two regions that give it to the same holder make the same claim, which is as old as the earlier.
+	c.name = claimPrefix + strconv.FormatInt(holder, 10) + " " + digest + region.FirstMark
 	r.Fields[c.name] = region.Field{Stamp: at, Value: c.value()}
-	if earlier.Compare(at) > 0 {
-		r.Fields[c.name] = region.Field{Stamp: earlier.Stamp, Amends: earlier.Amends + 1, Value: c.value()}
-	}
 	return c
 }
 

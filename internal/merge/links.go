@@ -48,6 +48,12 @@ func linkKind() *kind {
 	k := &kind{name: "link", table: linksTable, fresh: true, describe: describeLink, show: showLink}
 	k.write = func(_ *merger, r *region.Record, before, after region.Values, at region.Stamp) {
 		k.writeChanges(r, before, after, at)
+		// The row may list fallbacks that the record does not, and then the codes beside them have not changed.
+		for field, place := range after {
+			if strings.HasPrefix(field, codeList+"[") && before["code"] != after["code"] {
+				r.Set(field, place, at)
+			}
+		}
 		// An approval that is given elsewhere meanwhile has not seen the new destination.
 		if after[held] != "" && slices.ContainsFunc(reach, func(field string) bool { return before[field] != after[field] }) {
 			r.Set(held, region.On, at)

@@ -1,9 +1,11 @@
 package merge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/jaunt/jaunt/internal/access"
+	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/region"
 )
@@ -54,34 +56,61 @@ func memberKind() *kind {
 	}
 }
 
-// ownersAmong picks a space's owners. If all have gone, the last to go stays as its caretaker.
-func (m *merger) ownersAmong(spaceID int64, candidates []int64) (owners []int64, caretaker int64) {
+// ownersAmong picks a space's owners. If all have gone, it picks a caretaker, and returns the departure that this makes
+// up for. The caretaker is the last to go that still has an account, or else the first administrator.
+func (m *merger) ownersAmong(spaceID int64, candidates []int64) (owners []int64, vacated *region.Stamp) {
 	for _, accountID := range candidates {
 		m.tx.WantKept(memberRef(spaceID, accountID))
 	}
-	var left region.Stamp
 	for _, accountID := range candidates {
-		r := m.load(memberRef(spaceID, accountID))
-		switch since := r.Fields[ownership]; {
-		case r.IsEmpty(), roleOf(&r) == access.Owner:
-			// A record that has yet to arrive is that of an owner, as far as anyone here knows.
+		// A record that has yet to arrive is that of an owner, as far as anyone here knows.
+		if r := m.load(memberRef(spaceID, accountID)); r.IsEmpty() || roleOf(&r) == access.Owner {
 			owners = append(owners, accountID)
-		case since.Value != deserted && since.Compare(left) >= 0:
+		}
+	}
+	if len(owners) > 0 || len(candidates) == 0 {
+		return owners, nil
+	}
+	var caretaker int64
+	var left, last region.Stamp
+	for _, accountID := range candidates {
+		since := m.load(memberRef(spaceID, accountID)).Fields[ownership]
+		if since.Compare(last) > 0 {
+			last = since.Stamp
+		}
+		if since.Value != deserted && !m.load(accountRef(accountID)).Sealed && since.Compare(left) >= 0 {
 			caretaker, left = accountID, since.Stamp
 		}
 	}
-	if len(owners) > 0 || caretaker == 0 {
-		return owners, 0
+	if caretaker == 0 {
+		return []int64{account.FirstID}, &last
 	}
-	return []int64{caretaker}, caretaker
+	return []int64{caretaker}, &left
 }
 
-// keepCaretaker undoes a departure, if it was this region that let the account go.
-func (m *merger) keepCaretaker(spaceID, accountID int64) {
+// keepCaretaker makes a caretaker an owner like any other.
+func (m *merger) keepCaretaker(spaceID, accountID int64, vacated region.Stamp) {
 	r := m.load(memberRef(spaceID, accountID))
-	if left := r.Fields[ownership].Stamp; m.granted(left) {
-		m.write(r.Ref, region.Values{gone: "", "role": string(access.Owner), ownership: region.On})
-		m.tell(region.Conflict{Contest: region.OverOwners, Subject: spaceID, SpaceID: spaceID, AccountID: accountID}, text(left.Clock))
+	m.admit(r.Ref, access.Owner, cmp.Or(r.Fields["created_at"].Value, text(m.now.UnixMicro())))
+	m.tell(region.Conflict{Contest: region.OverOwners, Subject: spaceID, SpaceID: spaceID, AccountID: accountID}, text(vacated.Clock))
+}
+
+func (m *merger) admit(membership region.Ref, role access.Role, since string) {
+	granted := region.Values{gone: "", "role": string(role), "created_at": since}
+	if role == access.Owner {
+		granted[ownership] = region.On
+	}
+	m.write(membership, granted)
+	if spaceID, accountID := memberIDs(membership.Key); role == access.Owner {
+		m.write(spaceRef(spaceID), region.Values{member(everOwners, text(accountID)): region.On})
+	}
+}
+
+// showSpacesOf is for a deleted account, which may have been their caretaker.
+func (m *merger) showSpacesOf(accountID int64) {
+	for _, row := range m.tx.Table(membersTable).Where("account_id", accountID) {
+		spaceID, _ := memberIDs(row.Key)
+		m.show(spaceRef(spaceID))
 	}
 }
 
@@ -110,6 +139,9 @@ func (m *merger) placeMember(spaceID, accountID int64) {
 	}
 	if m.put(membersTable, r.Key, row) {
 		m.announce(change.Change{Kind: change.SpaceMerged, ID: spaceID, SpaceID: spaceID, AccountID: accountID})
+		if row != nil {
+			m.eraseAgain(ofAccount(text(accountID)))
+		}
 	}
 	if role != "" {
 		m.passOn(&r)

@@ -105,6 +105,14 @@ func (m *merger) write(ref region.Ref, values region.Values) {
 	m.show(ref)
 }
 
+// blank takes the text out of a field that no longer counts.
+func (m *merger) blank(ref region.Ref, field string) {
+	loaded := m.load(ref)
+	r := loaded.Clone()
+	r.Amend(field, "")
+	m.send(r)
+}
+
 // absorb merges another region's version of a record, and reports whether that told this region anything.
 func (m *merger) absorb(theirs region.Record) bool {
 	m.observe(theirs.Latest())

@@ -55,13 +55,31 @@ func otherKinds() []*kind {
 		{name: "one_time_link", table: "one_time_links", final: true, owner: byAccount},
 		{name: "share", table: "shares", final: true, owner: inSpace},
 		{name: "yourls_token", table: "yourls_tokens", owner: byAccount},
-		{name: "avatar", table: "space_avatars", owner: keyedBySpace, news: profileNews},
-		{name: "profile", table: "space_profiles", owner: keyedBySpace, news: profileNews},
+		whole(&kind{name: "avatar", table: "space_avatars", owner: keyedBySpace, news: profileNews}, "version", "content_type", "image"),
+		{name: "profile", table: "space_profiles", final: true, owner: keyedBySpace, news: profileNews},
 		{name: "anonymous_home", table: "anonymous_home"},
-		{name: "bare_import", table: "bare_imports", final: true, describe: func(_ string, v region.Values) { v["bare"] = region.On }},
+		{name: "bare_import", table: "bare_imports", final: true},
 		{name: "quotas", table: "quota_overrides", local: []string{"version"}},
 		blocklistKind(), webhookKind(),
 	}
+}
+
+// whole is for a row whose columns make no sense apart. The last write decides all of them, and whether there is a row.
+func whole(k *kind, columns ...string) *kind {
+	k.write = func(_ *merger, r *region.Record, _, after region.Values, at region.Stamp) {
+		for _, column := range columns {
+			r.Set(column, after[column], at)
+		}
+	}
+	k.remove = func(m *merger, r *region.Record, at region.Stamp) { k.write(m, r, nil, nil, at) }
+	k.show = func(m *merger, r *region.Record) {
+		row := Columns(r.Values())
+		if len(row) == 0 {
+			row = nil
+		}
+		k.place(m, r.Key, row)
+	}
+	return k
 }
 
 func blocklistKind() *kind {
@@ -94,7 +112,7 @@ func webhookKind() *kind {
 	k.remove = func(*merger, *region.Record, region.Stamp) {}
 	k.show = func(m *merger, r *region.Record) {
 		shown := region.Values(k.row(m, r.Key))
-		if shown == nil && r.Sealed {
+		if shown == nil && (r.Sealed || m.endWithSpace(r)) {
 			return
 		}
 		spread(shown, "settings")
@@ -104,4 +122,20 @@ func webhookKind() *kind {
 		m.put(webhooksTable, r.Key, Columns(v))
 	}
 	return k
+}
+
+// endWithSpace deletes a webhook that this region had not heard of when it reclaimed the space, and so ended the others.
+func (m *merger) endWithSpace(hook *region.Record) (ended bool) {
+	v := hook.Values()
+	reclaimed := m.load(spaceRef(number(v["space_id"]))).Fields["reclaimed_at"]
+	if reclaimed.Value == "" || !m.granted(reclaimed.Stamp) {
+		return false
+	}
+	left := hook.Clone()
+	seal(&left, region.Values{
+		"space_id": v["space_id"], "created_at": v["created_at"], "updated_at": text(m.now.UnixMicro()),
+		member("settings", "status"): encode(new(webhook.Deleted)),
+	}, m.ownStamp())
+	m.send(left)
+	return true
 }

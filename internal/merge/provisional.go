@@ -70,12 +70,8 @@ func (r *Replica) Provisional(ctx context.Context, held []Held) ([]bool, error) 
 			continue
 		}
 		at := held[i].claimed(record)
-		answers[i] = !settled(at)
-		if home := records[homeRef(held[i].namespace)]; home != nil && record.Fields[grantedField].Stamp == at {
-			// Once every region knows the home, none grants anything by itself.
-			since := home.Fields["region"]
-			answers[i] = answers[i] && !(since.Value != "" && since.Compare(at) < 0 && settled(since.Stamp))
-		}
+		home := records[homeRef(held[i].namespace)]
+		answers[i] = !settled(at) && (home == nil || !isFirm(record, at, home))
 	}
 	return answers, nil
 }

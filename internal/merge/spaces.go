@@ -63,7 +63,7 @@ func describeSpace(_ string, v region.Values) {
 	for id := range strings.FieldsSeq(v["owners"]) {
 		v[member(everOwners, id)] = region.On
 	}
-	spread(v, "attributes")
+	spreadInOrder(v, "attributes")
 	for _, column := range []string{"handle_type", "flags", "owners"} {
 		delete(v, column)
 	}
@@ -77,18 +77,19 @@ func showSpace(m *merger, r *region.Record) {
 			flags |= 1 << bit
 		}
 	}
-	gather(v, "attributes")
+	gatherInOrder(v, "attributes")
 	gather(v, everOwners)
 	var candidates, owners []int64
 	for account := range decode[map[string]int](v[everOwners]) {
 		candidates = append(candidates, number(account))
 	}
 	slices.Sort(candidates)
-	wanted, reclaimed, caretaker := v["handle"], v["reclaimed_at"] != "", int64(0)
+	var vacated *region.Stamp
+	wanted, reclaimed := v["handle"], v["reclaimed_at"] != ""
 	if reclaimed {
 		wanted = ""
 	} else {
-		owners, caretaker = m.ownersAmong(id, candidates)
+		owners, vacated = m.ownersAmong(id, candidates)
 	}
 	before, _ := m.tx.Space(id)
 	v["flags"], v["owners"] = text(flags), strings.Trim(strings.ReplaceAll(encode(&owners), ",", " "), "[]")
@@ -112,8 +113,8 @@ func showSpace(m *merger, r *region.Record) {
 	for _, accountID := range affected {
 		m.placeMember(id, accountID)
 	}
-	if caretaker != 0 {
-		m.keepCaretaker(id, caretaker)
+	if vacated != nil && m.granted(*vacated) {
+		m.keepCaretaker(id, owners[0], *vacated)
 	}
 }
 

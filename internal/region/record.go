@@ -17,6 +17,8 @@ const (
 	flagMark = "!"
 	// A counter is a number that only grows.
 	counterMark = "+"
+	// FirstMark is for a field whose earliest write counts, such as a claim that two regions both made.
+	FirstMark = "<"
 
 	On = "1"
 )
@@ -44,8 +46,13 @@ type Field struct {
 	Value  string
 }
 
-func (f Field) compare(other Field) int {
-	return cmp.Or(f.Compare(other.Stamp), cmp.Compare(f.Amends, other.Amends), cmp.Compare(f.Value, other.Value))
+// yieldsTo orders the versions of the field with a name.
+func (f Field) yieldsTo(other Field, name string) bool {
+	byStamp := f.Compare(other.Stamp)
+	if strings.HasSuffix(name, FirstMark) {
+		byStamp = -byStamp
+	}
+	return cmp.Or(byStamp, cmp.Compare(f.Amends, other.Amends), cmp.Compare(f.Value, other.Value)) < 0
 }
 
 func (r *Record) IsEmpty() bool { return len(r.Fields) == 0 && !r.Sealed }
@@ -73,7 +80,7 @@ func Merge(a, b Record) Record {
 	}
 	merged := a.Clone()
 	for name, field := range b.Fields {
-		if own, found := merged.Fields[name]; !found || own.compare(field) < 0 {
+		if own, found := merged.Fields[name]; !found || own.yieldsTo(field, name) {
 			merged.Fields[name] = field
 		}
 	}

@@ -95,3 +95,6 @@ func (s *Service) EraseSpaces(ctx context.Context, spaceIDs []int64) (left bool,
 	}
 	return false, cmp.Or(err, s.inTurn(ctx, s.Local.SweepTexts))
 }
+
+// Flush brings the store's counts of clicks up to date.
+func (s *Service) Flush(ctx context.Context) error { return s.Pipeline.Flush(ctx) }

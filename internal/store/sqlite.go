@@ -75,7 +75,7 @@ func openSQLite(o *Options) (*engine, error) {
 		return nil, err
 	}
 	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
-		"?_synchronous=FULL&_busy_timeout=10000&_mutex=no&_stmt_cache_size=128"
+		"?_synchronous=FULL&_busy_timeout=10000&_mutex=no&_stmt_cache_size=256"
 	usual := writerSettings(o.CacheBytes, checkpointPages)
 	e := &engine{
 		dialect:       sqliteDialect,
