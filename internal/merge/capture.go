@@ -52,6 +52,10 @@ func Capture(tx Tx, edits []Edit, permits Permits) error {
 		} else if s.kind.created != nil {
 			later = append(later, func() { s.kind.created(m, &r) })
 		}
+		// The tables have forgotten the name that the write gave up, so show would not know whom to wake.
+		if n := s.kind.naming; n != nil && s.before[n.field] != "" {
+			later = append(later, func() { m.wakeWaiters(r.Kind, slotOf(r.Kind, n.namespaceOf(r.Key), s.before[n.field])) })
+		}
 	}
 	if len(lacking.Claims) > 0 {
 		return &lacking

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/jaunt/jaunt/internal/name"
 )
@@ -60,6 +61,10 @@ func shared(table string, row Row) Row {
 	case "domain_profiles":
 		uncount("profile")
 	case "webhooks":
+		// A worker removes a deleted one, once the region's own deliveries are gone.
+		if strings.Contains(row["settings"], `"status":"deleted"`) {
+			return nil
+		}
 		uncount("settings")
 		drop("due_at", "queue")
 	case "sequences":

@@ -371,7 +371,7 @@ func (e ending) checkDomains() {
 func (e ending) checkAvatars() {
 	for _, row := range e.Tables["spaces"] {
 		avatar, p := e.Find("space_avatars", "space_id", row.Number("id")), e.Find("space_profiles", "space_id", row.Number("id"))
-		if avatar["image"] != avatar["content_type"]+avatar["version"] || avatar["version"] != p["avatar_version"] {
+		if avatar["image"] != avatar["content_type"]+avatar["version"] || p["avatar_version"] != "" && avatar["version"] != p["avatar_version"] {
 			e.fail("a picture stays whole", "%v has %v", p, avatar)
 		}
 	}

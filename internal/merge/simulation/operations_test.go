@@ -486,6 +486,9 @@ func (w *world) setAvatar(n *node) error {
 		case 0:
 			p.Entries = []profile.Entry{{LinkID: 1, Label: text}}
 		case 1:
+			if p.AvatarVersion == "" {
+				return errNothing
+			}
 			p.AvatarVersion = ""
 			tx.RemoveAvatar(ref.ID)
 		default:
