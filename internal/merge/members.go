@@ -108,9 +108,15 @@ func (m *merger) admit(membership region.Ref, role access.Role, since string) {
 
 // showSpacesOf is for a deleted account, which may have been their caretaker.
 func (m *merger) showSpacesOf(accountID int64) {
-	for _, row := range m.tx.Table(membersTable).Where("account_id", accountID) {
+	rows := m.tx.Table(membersTable).Where("account_id", accountID)
+	for _, row := range rows {
+		m.tx.WantKept(memberRef(memberIDs(row.Key)))
+	}
+	for _, row := range rows {
 		spaceID, _ := memberIDs(row.Key)
-		m.show(spaceRef(spaceID))
+		if kept, found := m.tx.Kept(memberRef(spaceID, accountID)); found && string(roleOf(&kept.Record)) != row.Columns["role"] {
+			m.show(spaceRef(spaceID))
+		}
 	}
 }
 

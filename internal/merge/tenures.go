@@ -33,9 +33,8 @@ func domainFileKind() *kind {
 	k.write = func(m *merger, r *region.Record, _, after region.Values, at region.Stamp) {
 		var tenure claim
 		id, _ := cutKey(r.Key)
-		if at.Clock != 0 {
-			of := m.load(domainRef(id))
-			line := lineage(claimsOf(&of))
+		of := m.load(domainRef(id))
+		if line := lineage(claimsOf(&of)); at.Clock != 0 && len(line) > 0 {
 			tenure = line[len(line)-1]
 		}
 		if field := tenure.field(content); r.Fields[field].Value != after[content] {

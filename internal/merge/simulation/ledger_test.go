@@ -13,8 +13,9 @@ import (
 
 // ledger is what the regions have told their callers. The end of a seed is checked against it.
 type ledger struct {
-	// made has the IDs that were given, by table or by sequence.
+	// made has the IDs that were given, by table, and drawn those of the one open sequence.
 	made   map[string][]int64
+	drawn  map[int64]bool
 	claims []*claim
 	bans   []turn
 	lifts  []turn
@@ -30,7 +31,9 @@ type ledger struct {
 }
 
 func newLedger() *ledger {
-	return &ledger{made: map[string][]int64{}, deleted: map[thing]bool{}, owned: map[int64][]int64{}, homed: map[int64]bool{}}
+	return &ledger{
+		made: map[string][]int64{}, drawn: map[int64]bool{}, deleted: map[thing]bool{}, owned: map[int64][]int64{}, homed: map[int64]bool{},
+	}
 }
 
 type thing struct {

@@ -53,6 +53,7 @@ var (
 	dropDomain, block     = operation{"remove a domain", (*world).dropDomain}, operation{"block or unblock", (*world).block}
 	banLink, banSpace     = operation{"ban or allow a link", (*world).banLink}, operation{"ban or unban a space", (*world).banSpace}
 	banAccount, draw      = operation{"ban or unban an account", (*world).banAccount}, operation{"draw IDs", (*world).draw}
+	shareSpace            = operation{"make a space with two owners", (*world).shareSpace}
 	setAvatar             = operation{"set a profile", (*world).setAvatar}
 )
 
@@ -60,7 +61,7 @@ var themes = [][]operation{
 	{newLink, newLink, editLink, renameLink, renameLink, dropLink, restoreLink, spend},
 	{newLink, newLink, renameLink, newSpace, rehandle, setHome},
 	{newSpace, newSpace, rehandle, editSpace, leave},
-	{newSpace, newAccount, setMember, setMember, setMember, leave, leave, dropAccount},
+	{shareSpace, newAccount, setMember, setMember, leave, leave, leave, leave, dropAccount},
 	{newAccount, newAccount, rename, setEmail, setEmail, dropAccount},
 	{signIn, signIn, attach, newSpace, setMember, leave, dropAccount},
 	{newName, newName, newName, editName, editName, newNamespace, setHome, draw},
@@ -129,6 +130,7 @@ func (w *world) code() string {
 func (w *world) newLink(n *node) error {
 	d := link.Draft{Space: w.someSpace()}
 	d.URL = optional.Of("https://example.com/" + w.secret("spaces", d.Space.ID))
+	d.MaxClicks = optional.Of(w.rand.Int64N(3))
 	if !w.oneIn(3) {
 		d.Code = optional.Of(w.code())
 	}
@@ -213,6 +215,20 @@ func (w *world) newSpace(n *node) error {
 		w.claimed(n, region.OverHandle, name.Handles.ID, made.ID, made.Handle)
 	}
 	return err
+}
+
+func (w *world) shareSpace(n *node) error {
+	if err := w.newSpace(n); err != nil {
+		return err
+	}
+	id, spaceID := w.some("accounts"), w.made["spaces"][len(w.made["spaces"])-1]
+	_, err := n.Spaces.SetMember(w.ctx, admin, access.SpaceRef{ID: spaceID}, id, access.Owner)
+	if fault.Is(err, fault.Internal) {
+		return err
+	}
+	w.note("   and of %d: %v", id, err)
+	w.owned[id] = append(w.owned[id], spaceID)
+	return nil
 }
 
 func (w *world) editSpace(n *node) error {
@@ -409,9 +425,12 @@ func (w *world) draw(n *node) error {
 	if fault.Is(err, fault.Internal) {
 		return err
 	}
-	ids, err := n.Sequences.Next(w.ctx, admin, "orders", 3)
+	ids, err := n.Sequences.Next(w.ctx, admin, "orders", pick(w, []int{3, 1100}))
 	for _, id := range ids {
-		w.gave("orders", id)
+		if w.drawn[id] {
+			w.fail("no ID is given twice", "%d of orders", id)
+		}
+		w.drawn[id] = true
 	}
 	return err
 }
@@ -436,22 +455,22 @@ func (w *world) revoke(n *node) error {
 }
 
 func (w *world) someDomain() domain.Address {
-	at := domain.Address{Host: pick(w, []string{"go.example.com", "go.example.com", "to.example.com"}), Space: w.someSpace()}
+	at := domain.Address{Host: pick(w, []string{"go.example.com", "to.example.com", "on.example.com"}), Space: w.someSpace()}
 	w.note("   %s of %d", at.Host, at.Space.ID)
 	return at
 }
 
 func (w *world) prove(n *node) error {
 	at := w.someDomain()
+	if _, err := n.Spaces.Get(w.ctx, admin, at.Space); err != nil || w.oneIn(3) {
+		at.Space.ID = space.FirstID
+	}
 	if _, err := n.Domains.Claim(w.ctx, admin, at); fault.Is(err, fault.Internal) || err == nil && w.oneIn(3) {
 		return err
 	}
 	_, err := n.Domains.Prove(w.ctx, admin, at, domain.ByApproval)
-	w.note("   proved: %v", err)
-	if fault.Is(err, fault.Internal) {
-		return err
-	}
-	return nil
+	w.note("   proved by %d", at.Space.ID)
+	return err
 }
 
 func (w *world) editDomain(n *node) error {

@@ -30,7 +30,7 @@ var bugs = []struct {
 	},
 	{"a gap goes unnoticed", "receive.go", "gap = message.After > peer.Cursor;", "gap = !BUG && message.After > peer.Cursor;", []string{"the tables agree", "the records agree"}},
 	{"clocks ignore each other", "merge.go", "clock > state.Clock {", "!BUG && clock > state.Clock {", []string{"the tables agree", "the records agree"}},
-	{"a ban is a field like any", "spaces.go", "== space.Banned {", "== space.Banned && !BUG {", []string{"a ban stands", "the caches follow"}},
+	{"a ban is a field like any", "links.go", `"banned!"`, `map[bool]string{true: "banned", false: "banned!"}[BUG]`, []string{"a ban stands"}},
 	{"claims settle at once", "provisional.go", "answers[i] = !settled(at)", "answers[i] = !BUG && !settled(at)", []string{"a settled name is never lost"}},
 	{"nobody is told", "conflicts.go", "!known.IsEmpty() {", "BUG || !known.IsEmpty() {", []string{"each loss is told once"}},
 	{"sequences get no floor", "sequences.go", "s.Next > s.Start {", "!BUG && s.Next > s.Start {", []string{"no ID is given twice"}},

@@ -23,7 +23,7 @@ import (
 const (
 	plainSeeds, allSeeds = 40, 2000
 	writesPerSeed        = 18
-	maxFailures          = 30
+	maxFailures          = 5
 	seedVariable         = "JAUNT_TEST_SEED"
 )
 
