@@ -22,6 +22,7 @@ import (
 	"github.com/jaunt/jaunt/internal/outbound"
 	"github.com/jaunt/jaunt/internal/source"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
+	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
 // lost names the first part of an old answer that a new one lacks or has changed. New fields are fine.
@@ -73,6 +74,42 @@ func TestAReleasedFolderOpensWhole(t *testing.T) {
 		useDomainsAndLimits(t, s)
 		importBesideOldClicks(t, s)
 	})
+	t.Run("format 4", func(t *testing.T) {
+		folder := unpackReleased(t, "format-4.tar.gz")
+		s := serveReleased(t, folder, asReleased)
+		usePagesAndVerdicts(t, s, folder)
+		usePlainLinks(t, s)
+		useSmartLinks(t, s)
+		useDomainsAndLimits(t, s)
+	})
+	t.Run("format 4, from another region", func(t *testing.T) {
+		network, folder := servers.NewNetwork(t, 2), unpackReleased(t, "format-4.tar.gz")
+		serveReleased(t, folder, asReleased, apitest.InRegion(network, 1))
+		s := apitest.Start(t, "", apitest.InRegion(network, 2), func(s *config.Settings) { s.BaseURL = "https://go.example" })
+		usePagesAndVerdicts(t, s, folder)
+		s.Visit(t, "/old?a=1").LeadsTo(t, "https://example.com/a?x=%7e#b")
+		s.Visit(t, "/twice").Has(t, http.StatusFound)
+		s.Visit(t, "/twice").Has(t, http.StatusGone)
+		s.Visit(t, "/", "Host: acme.example").LeadsTo(t, "https://example.com/acme")
+		s.Visit(t, "/.well-known/assetlinks.json", "Host: acme.example").Has(t, http.StatusOK)
+		s.Visit(t, "/bad").Has(t, http.StatusForbidden)
+		check := apitest.Decode[struct{ Summary client.RegionCheck }](t, s.Call(t, "POST /regions/check?dry_run=true", ""), http.StatusOK)
+		for _, found := range check.Summary.Regions {
+			if found.Records == 0 || found.DifferingRows != 0 || found.Error != "" {
+				t.Errorf("the check found %+v", found)
+			}
+		}
+	})
+}
+
+func usePagesAndVerdicts(t *testing.T, s *apitest.Server, folder string) {
+	s.Visit(t, "/@main").Shows(t, http.StatusOK, "Klug")
+	s.Visit(t, "/phish").Has(t, http.StatusForbidden)
+	s.Visit(t, "/erased").Has(t, http.StatusGone)
+	s.Visit(t, "/yourls-api.php?action=version&signature=0123456789").Has(t, http.StatusOK)
+	share, err := os.ReadFile(filepath.Join(folder, "share.url"))
+	check(t, err)
+	s.Visit(t, strings.TrimPrefix(strings.TrimSpace(string(share)), "https://go.example")).Has(t, http.StatusOK)
 }
 
 func asReleased(s *config.Settings) {

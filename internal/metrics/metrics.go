@@ -36,3 +36,7 @@ func oneIf(holds bool) float64 {
 	}
 	return 0
 }
+
+func counter(to chan<- prometheus.Metric, desc *prometheus.Desc, count int64, labels ...string) {
+	to <- prometheus.MustNewConstMetric(desc, prometheus.CounterValue, float64(count), labels...)
+}

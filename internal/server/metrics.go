@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/jaunt/jaunt/internal/metrics"
 )
 
@@ -39,7 +41,11 @@ func (s *Server) claimMetrics(ctx context.Context) (err error) {
 }
 
 func (s *Server) serveMetrics(context.Context) error {
-	s.metrics = metrics.Handler(s.log, metrics.Regions{Service: s.services.Regions})
+	collectors := []prometheus.Collector{metrics.Regions{Service: s.services.Regions}}
+	if s.exchange != nil {
+		collectors = append(collectors, metrics.RegionTraffic{CodeCalls: s.asker.Asked, Gathering: s.Gathering})
+	}
+	s.metrics = metrics.Handler(s.log, collectors...)
 	if s.metricsSocket == nil {
 		return nil
 	}

@@ -149,7 +149,13 @@ func (o *overlay[K, R]) get(key K) (record R, found bool) {
 func (o *overlay[K, R]) put(record R) { o.set(o.load(o.key(&record)), &record, false) }
 
 // add inserts a record whose key is new, without reading.
-func (o *overlay[K, R]) add(record R) { o.set(o.slot(o.key(&record)), &record, false) }
+func (o *overlay[K, R]) add(record R) {
+	if o.tx.retrying && o.tx.merging {
+		// The repair of a damaged row finds what was derived from it still there.
+		o.load(o.key(&record))
+	}
+	o.set(o.slot(o.key(&record)), &record, false)
+}
 
 // addIfFree inserts a record whose key is almost certainly new. The first try bets on that and saves the read.
 func (o *overlay[K, R]) addIfFree(record R) bool {
