@@ -257,7 +257,7 @@ func (e ending) checkClaims() {
 		if !live {
 			continue
 		}
-		if c.settled && !c.replaced && !(c.contest == region.OverCode && c.disturbed) && !e.isShadowed(c) {
+		if c.settled && !c.replaced && (c.contest != region.OverCode || !c.disturbed) && !e.isShadowed(c) {
 			if e.counts["settled name kept"]++; !holds {
 				e.fail("a settled name is never lost", "%s", c)
 			}
