@@ -105,10 +105,19 @@ func (m *merger) wakeWaiters(kind, slot string) {
 	if len(waiters) == 0 {
 		return
 	}
-	busy := slices.DeleteFunc(slices.Clone(waiters), func(key string) bool { return !m.showing[region.Ref{Kind: kind, Key: key}] })
-	m.tx.PutWaiters(slot, busy)
+	m.tx.PutWaiters(slot, nil)
 	for _, key := range waiters {
-		m.show(region.Ref{Kind: kind, Key: key})
+		m.woken = append(m.woken, region.Ref{Kind: kind, Key: key})
+	}
+	m.showWoken()
+}
+
+// showWoken waits until no show is under way, since a waiter may have to move the holder aside.
+func (m *merger) showWoken() {
+	for len(m.showing) == 0 && len(m.woken) > 0 {
+		next := m.woken[0]
+		m.woken = m.woken[1:]
+		m.show(next)
 	}
 }
 

@@ -14,12 +14,13 @@ import (
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/region"
+	"github.com/jaunt/jaunt/internal/space"
 	"github.com/jaunt/jaunt/internal/store"
 )
 
 func TestClashes(t *testing.T) {
 	inRegions(t, theLastTwoOwnersGo, twoAccountsForOneLogin, twoSpacesProveOneDomain, aWithdrawnClaimThatWasProved,
-		oneNamespaceFromTwoRegions, oneLinkGivenOneCodeTwice, erasureLeavesNoText)
+		oneNamespaceFromTwoRegions, oneLinkGivenOneCodeTwice, aHolderThatBecomesTheLater, aRestoredLinkListsItsCodes, erasureLeavesNoText)
 }
 
 func (w trio) told(tables mergetest.Tables, contest region.Contest, subject int64) mergetest.Row {
@@ -146,6 +147,36 @@ func oneLinkGivenOneCodeTwice(w trio) {
 	editLink(w.three, "before", link.Fields{Code: optional.Of("after")})
 	w.agree()
 	w.equal("the holder", fmt.Sprint(linkAt(w.two, "after").ID), fmt.Sprint(first.ID))
+}
+
+func aHolderThatBecomesTheLater(w trio) {
+	in := newSpace(w.one, "restamped", admin.AccountID)
+	w.heal()
+	must(w.one.Spaces.Edit(ctx, admin, in, space.Fields{Handle: optional.Of("wanted")}))
+	w.later()
+	between := newSpace(w.two, "wanted", admin.AccountID)
+	w.later()
+	must(w.three.Spaces.Edit(ctx, admin, in, space.Fields{Handle: optional.Of("wanted")}))
+	w.hear(w.one, w.two)
+	w.hear(w.one, w.three)
+	w.hear(w.two, w.three)
+	w.agree()
+	for _, r := range w.all() {
+		w.equal("the holder", fmt.Sprint(must(r.Spaces.Get(ctx, admin, access.SpaceRef{Handle: "wanted"})).ID), fmt.Sprint(between.ID))
+	}
+}
+
+func aRestoredLinkListsItsCodes(w trio) {
+	newLink(w.one, firstSpace, "oldest")
+	editLink(w.one, "oldest", link.Fields{Code: optional.Of("older")})
+	w.heal()
+	editLink(w.one, "older", link.Fields{Code: optional.Of("newest")})
+	w.later()
+	check(w, w.two.Links.Delete(ctx, admin, link.Address{Code: "older"}))
+	newLink(w.two, firstSpace, "oldest")
+	must(w.two.Links.Restore(ctx, admin, link.Address{Code: "older"}, 0))
+	w.agree()
+	w.equal("the aliases", fmt.Sprint(linkAt(w.three, "newest").Details.Aliases), "[older]")
 }
 
 // lacks looks through every region's shared tables and records.

@@ -47,6 +47,10 @@ func linkRef(id int64) region.Ref { return region.Ref{Kind: "link", Key: text(id
 func linkKind() *kind {
 	k := &kind{name: "link", table: linksTable, fresh: true, describe: describeLink, show: showLink}
 	k.write = func(_ *merger, r *region.Record, before, after region.Values, at region.Stamp) {
+		// A link that is down to one code still lists it, for another region may be renaming it.
+		if own := member(codeList, after["code"]); after[own] == "" && before[own] != "" {
+			after[own] = before[own]
+		}
 		k.writeChanges(r, before, after, at)
 		// The row may list fallbacks that the record does not, and then the codes beside them have not changed.
 		for field, place := range after {

@@ -21,6 +21,8 @@ type merger struct {
 	// the names that they are about to take.
 	showing, stale map[region.Ref]bool
 	promised       map[string]string
+	// woken holds the waiters that are yet to try again.
+	woken []region.Ref
 	// rewritten counts the rows that show has changed.
 	rewritten int
 }
@@ -148,6 +150,7 @@ func (m *merger) show(ref region.Ref) {
 		delete(m.stale, ref)
 		m.show(ref)
 	}
+	m.showWoken()
 }
 
 // fixed is load for a record whose row is about to change, after which the row no longer stands for it.
