@@ -44,6 +44,10 @@ func lost(path string, old, now any) string {
 		}
 	case []any:
 		items, isList := now.([]any)
+		if path == "/audit.items" {
+			// The log goes on, newest first.
+			items = items[max(0, len(items)-len(old)):]
+		}
 		if !isList || len(items) != len(old) {
 			return path
 		}

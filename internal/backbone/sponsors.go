@@ -24,19 +24,19 @@ type Sponsor struct {
 	Region       region.ID
 }
 
-// Advertise answers those who look for a sponsor, whenever admits says so.
-func (l *Line) Advertise(admits func(context.Context) bool) {
+// Advertise names the sponsor to those who look for one, unless that is 0.
+func (l *Line) Advertise(sponsor func(context.Context) region.ID) {
 	l.subscribe(func(conn *nats.Conn) error {
 		_, err := conn.Subscribe(sponsorsSubject, func(call *nats.Msg) {
-			if call.Reply != "" && admits(l.running) {
-				reply(conn, call.Reply, l.pack(call.Reply, fmt.Appendf(nil, "%s %d", l.installation, l.region)))
+			if id := sponsor(l.running); call.Reply != "" && id != 0 {
+				reply(conn, call.Reply, l.pack(call.Reply, fmt.Appendf(nil, "%s %d", l.installation, id)))
 			}
 		})
 		return err
 	})
 }
 
-// Sponsors returns those that answer with this line's secret, and whether any answered with another.
+// Sponsors returns those that are named with this line's secret, and whether any region answered with another.
 func (l *Line) Sponsors(ctx context.Context) (sponsors []Sponsor, strangers bool) {
 	ctx, cancel := context.WithTimeout(ctx, hearSponsorsFor)
 	defer cancel()

@@ -49,15 +49,31 @@ func NewGenerator(key [32]byte) (*Generator, error) {
 // The code is longer than f.Length once id reaches a tenth of the codes of that length.
 func (g *Generator) FromSequence(id int64, f Format) string {
 	f = f.orDefaults()
-	radix, number := uint64(len(alphabetDigits[f.Alphabet])), uint64(id)
-	length := f.Length
-	// Sixteen digits of any alphabet already hold every ID, and more would overflow.
-	for length < 16 && !wide(number).times(sparseness).less(power(radix, length)) {
+	number, length := uint64(id), f.Length
+	for !fits(number, f.Alphabet, length) {
 		length++
 	}
 	permutation := g.permutations[f.Alphabet][length]
 	left, right := permutation.split(number)
 	return permutation.encrypt(left, right)
+}
+
+// IsShared reports whether an alphabet of higher rank can give a code from the sequence too. Two regions could then both give it.
+func (g *Generator) IsShared(code string, f Format) bool {
+	for _, alphabet := range []Alphabet{Base62, Readable} {
+		if alphabet == f.orDefaults().Alphabet {
+			break
+		}
+		if number, ok := g.permutations[alphabet][len(code)].decrypt(code); ok && number <= math.MaxInt64 && fits(number, alphabet, len(code)) {
+			return true
+		}
+	}
+	return false
+}
+
+// fits is true from sixteen digits on, which hold every ID in any alphabet. More would overflow.
+func fits(number uint64, alphabet Alphabet, length int) bool {
+	return length >= 16 || wide(number).times(sparseness).less(power(uint64(len(alphabetDigits[alphabet])), length))
 }
 
 // Numbers returns those that FromSequence would turn into the code, in one alphabet or another.

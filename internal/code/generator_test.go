@@ -196,3 +196,24 @@ func TestNumbersUndoesFromSequence(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyOneAlphabetGivesACode(t *testing.T) {
+	g, shared := testGenerator(t), 0
+	for id := range int64(2000) {
+		for rank, alphabet := range alphabets {
+			f := Format{alphabet, MinLength}
+			code := g.FromSequence(id, f)
+			want := slices.ContainsFunc(g.Numbers(code), func(number int64) bool {
+				return slices.ContainsFunc(alphabets[:rank], func(higher Alphabet) bool { return g.FromSequence(number, Format{higher, MinLength}) == code })
+			})
+			if got := g.IsShared(code, f); got != want {
+				t.Fatalf("%s in %s is shared: %t, want %t", code, alphabet, got, want)
+			} else if got {
+				shared++
+			}
+		}
+	}
+	if shared == 0 || shared > 800 {
+		t.Errorf("%d of 4,000 codes are shared, want a little over a tenth", shared)
+	}
+}

@@ -26,6 +26,10 @@ func TestAnUnknownCodeIsAskedFor(t *testing.T) {
 	custom := maker.Create(t, `{"url": "https://example.com/custom", "code": "just-made_"}`)
 	testkit.Until(t, "the custom code is fetched", func() bool { return deaf.Visit(t, "/"+custom.Code).Status == http.StatusFound })
 
+	deaf.Create(t, `{"url": "https://example.com/similar", "code": "Sale"}`)
+	exact := maker.Create(t, `{"url": "https://example.com/exact", "code": "sale"}`)
+	deaf.Visit(t, "/sale", "X-Forwarded-For: 198.19.0.1").LeadsTo(t, exact.URL)
+
 	var calls atomic.Int64
 	for _, server := range network.NATS {
 		conn, err := nats.Connect(server.URL)

@@ -55,18 +55,24 @@ type Exchange struct {
 }
 
 // Open answers other regions' calls at once. The exchange must be subscribed to the feed, and one node must Run it.
-func Open(o Options, secrets *install.Secrets) *Exchange {
+func Open(ctx context.Context, o Options, secrets *install.Secrets) (*Exchange, error) {
 	e := &Exchange{
 		Replica: o.Replica, Line: o.Backbone.Line(secrets.Installation(), secrets.Codes[:]),
 		here: o.State.Region, token: o.State.Token, log: o.Log, rosterChanged: make(chan struct{}, 1),
 	}
 	e.publisher.wake = make(chan struct{}, 1)
+	// This comes first, since an answer to another region moves the clock that it looks at.
+	awaitNATS(ctx, o.Backbone)
+	if err := e.checkMemory(ctx); err != nil {
+		return nil, err
+	}
+	e.serveHeard()
 	e.serveJoins(o.Backbone.Line(secrets.Installation(), []byte(o.Key)))
 	e.serveLog()
 	e.serveChecks()
 	e.serveHomes()
 	e.serveCodes()
-	return e
+	return e, nil
 }
 
 // Region is this node's.
@@ -89,6 +95,7 @@ func (e *Exchange) Run(ctx context.Context) {
 	workers.Go(func() { e.keepPublishing(ctx) })
 	workers.Go(func() { e.copyAll(ctx) })
 	workers.Go(func() { e.keepTidy(ctx) })
+	workers.Go(func() { e.keepPassingOn(ctx) })
 	e.ForEachOther(ctx, e.rosterChanged, e.keepFollowing)
 	workers.Wait()
 	for i := range e.troubles {
@@ -134,6 +141,14 @@ func (e *Exchange) keepTidy(ctx context.Context) {
 			e.log.Warn("messages from another region are parked; jaunt regions lists them", "region", parked[0].Region, "cause", parked[0].Detail)
 		}
 		_ = e.DropLapsedGrants(ctx) // They harm nobody until the next round.
+	}
+}
+
+func (e *Exchange) keepPassingOn(ctx context.Context) {
+	for pause.For(ctx, heartbeat) {
+		if err := e.PassOn(ctx); err != nil {
+			e.note(ctx, e.here, "cannot pass on what a retired region wrote last", err)
+		}
 	}
 }
 

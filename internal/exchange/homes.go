@@ -31,9 +31,10 @@ type (
 )
 
 var (
-	grant    = &Method[[]merge.Claim, merge.Answer]{Name: "grant", Within: homeWithin}
-	takeHome = &Method[homeRequest, struct{}]{Name: "home", Within: homeWithin}
-	spend    = &Method[spendRequest, bool]{Name: "spend", Within: homeWithin}
+	grant     = &Method[[]merge.Claim, merge.Answer]{Name: "grant", Within: homeWithin}
+	takeHome  = &Method[homeRequest, struct{}]{Name: "home", Within: 3 * homeWithin}
+	leaveHome = &Method[homeRequest, struct{}]{Name: "leave", Within: homeWithin}
+	spend     = &Method[spendRequest, bool]{Name: "spend", Within: homeWithin}
 )
 
 func (e *Exchange) serveHomes() {
@@ -41,8 +42,28 @@ func (e *Exchange) serveHomes() {
 		return e.Grant(ctx, from, claims)
 	})
 	takeHome.Serve(e, func(ctx context.Context, _ region.ID, r homeRequest) (struct{}, error) {
-		return struct{}{}, e.SetHome(ctx, r.Namespace, true, r.Actor)
+		return struct{}{}, e.changeHome(ctx, r, true)
 	})
+	leaveHome.Serve(e, func(ctx context.Context, _ region.ID, r homeRequest) (struct{}, error) {
+		return struct{}{}, e.SetHome(ctx, r.Namespace, false, r.Actor)
+	})
+}
+
+// changeHome first has the present home let go, since that would go on granting names that nobody may lose.
+func (e *Exchange) changeHome(ctx context.Context, r homeRequest, here bool) error {
+	homes, err := e.Homes(ctx, []int64{r.Namespace})
+	if present := homes[r.Namespace]; err == nil && present != 0 && present != e.here {
+		if _, err = leaveHome.Call(ctx, e, present, r); err == nil {
+			err = e.CatchUp(ctx, present)
+		}
+		if err != nil {
+			return merge.HomeUnreachable(present, err)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return e.SetHome(ctx, r.Namespace, here, r.Actor)
 }
 
 // AskHome is the store's Granter.
@@ -60,10 +81,10 @@ func (e *Exchange) AskHome(ctx context.Context, need *merge.NeedsGrant, try int)
 	return answer.Permits, e.Heed(ctx, need.Home, &answer)
 }
 
-// MoveHome gives a namespace a home, or with 0 takes it away. The home must be reachable, since it has to write that.
+// MoveHome gives a namespace a home, or with 0 takes it away. The old home and the new must be reachable.
 func (e *Exchange) MoveHome(ctx context.Context, namespaceID int64, home region.ID, actor int64) error {
 	if home == 0 || home == e.here {
-		return e.SetHome(ctx, namespaceID, home != 0, actor)
+		return e.changeHome(ctx, homeRequest{Namespace: namespaceID, Actor: actor}, home != 0)
 	}
 	roster, err := e.Store.Roster(ctx)
 	if member, found := roster.Find(home); err == nil && (!found || !member.RetiredAt.IsZero()) {

@@ -54,3 +54,19 @@ func TestALimitCountsBeforeItsHomeHasHeardOfIt(t *testing.T) {
 	away.Visit(t, "/twice").Has(t, http.StatusGone)
 	home.Visit(t, "/twice").Has(t, http.StatusGone)
 }
+
+func TestAHomeMovesOnlyWithItsConsent(t *testing.T) {
+	t.Parallel()
+	regions, network := apitest.StartRegions(t, 3)
+	const home = "/namespaces/jaunt.codes/home"
+	regions[0].Call(t, "PUT "+home, `{"region": 1}`).Has(t, http.StatusOK)
+	regions[1].Create(t, `{"url": "https://example.com/", "code": "first"}`)
+	await(t, regions[1], home, http.StatusOK, `"region":1`)
+	await(t, regions[2], home, http.StatusOK, `"region":1`)
+	network.Isolate(1, (*servers.Proxy).Cut)
+	regions[1].Call(t, "PUT "+home, `{"region": 2}`).Shows(t, http.StatusServiceUnavailable, "home_unreachable")
+	network.Heal()
+	testkit.Until(t, "the home has moved", func() bool { return regions[1].Call(t, "PUT "+home, `{"region": 3}`).Status == http.StatusOK })
+	await(t, regions[0], home, http.StatusOK, `"region":3`)
+	regions[0].Create(t, `{"url": "https://example.com/", "code": "second"}`)
+}

@@ -46,9 +46,11 @@ type walkRequest struct {
 var walk = &Method[walkRequest, merge.Page]{Name: "walk", Within: pageWithin}
 
 func (e *Exchange) serveJoins(line *backbone.Line) {
-	line.Advertise(func(ctx context.Context) bool {
-		roster, err := e.Store.Roster(ctx)
-		return err == nil && roster.Lowest() == e.here
+	line.Advertise(func(ctx context.Context) region.ID {
+		if roster, _ := e.Store.Roster(ctx); slices.Contains(roster.Others(0), e.here) {
+			return roster.Lowest()
+		}
+		return 0
 	})
 	line.Serve(joinMethod, answering(e, func(ctx context.Context, a *application) ([]byte, error) {
 		welcome, err := e.Admit(ctx, a.Region, a.Token)
@@ -158,7 +160,7 @@ func (e *Exchange) copyOn(ctx context.Context, progress merge.Copy) error {
 	}
 	page, err := walk.Call(ctx, e, progress.From, walkRequest{From: progress.Place})
 	if err != nil {
-		return err
+		return errors.Join(err, e.CopyAnew(ctx))
 	}
 	return e.Continue(ctx, progress, &page)
 }

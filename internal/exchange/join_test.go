@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -101,8 +102,27 @@ func TestStartsThatWouldMixRegionsUpAreRefused(t *testing.T) {
 	})
 	first.Call(t, "GET /status", "").Has(t, http.StatusOK)
 
-	apitest.Start(t, "", apitest.InRegion(network, 1), func(s *config.Settings) { s.NATS, s.RegionNATS = network.Own(3), nil })
+	wantRefusedStart(t, "this database is empty, but regions with this --region-key answer", apitest.InRegion(network, 1))
+	alone.Restart(apitest.InRegion(network, 1), func(s *config.Settings) { s.NATS, s.RegionNATS = network.Own(3), nil })
 	wantRefusedStart(t, "several installations", apitest.InRegion(network, 2), func(s *config.Settings) { s.Region = 4 })
+}
+
+func TestARestoredRegionIsRefused(t *testing.T) {
+	t.Parallel()
+	regions, network := apitest.StartRegions(t, 2)
+	backup := t.TempDir()
+	regions[1].Stop()
+	if err := os.CopyFS(backup, os.DirFS(regions[1].Data)); err != nil {
+		t.Fatal(err)
+	}
+	regions[1].Restart()
+	regions[1].Create(t, `{"url": "https://example.com/", "code": "later"}`)
+	await(t, regions[1], "/links/later", http.StatusOK, `"provisional":false`)
+	regions[1].Stop()
+	for range 2 {
+		wantRefusedStart(t, "as after a restore", apitest.InRegion(network, 2), func(s *config.Settings) { s.Data = backup })
+	}
+	regions[1].Restart()
 }
 
 type logLines chan string

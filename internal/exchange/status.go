@@ -41,7 +41,7 @@ func (e *Exchange) Standings(ctx context.Context) ([]Standing, error) {
 		if err != nil {
 			return nil, err
 		}
-		if peer.Heard != 0 {
+		if peer.Heard != 0 && peer.Heard != region.PassedOn {
 			s.HeardUntil = time.UnixMicro(peer.Heard).UTC()
 		}
 	}

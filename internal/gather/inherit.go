@@ -2,6 +2,7 @@ package gather
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/click"
@@ -14,6 +15,8 @@ const (
 	// maxInherited bounds the one answer and the one transaction in which totals move.
 	maxInherited = 250_000
 	inheritTries = 4
+	// inheritedMark says that the one chance to inherit has passed.
+	inheritedMark = "inherited"
 )
 
 type totals struct {
@@ -39,13 +42,26 @@ func (g *Gatherer) serveTotals() {
 
 // Inherit gives a region that has just joined the counts of the lowest other one, and the streams go on from their
 // positions. It must come before Run and the first visitor, whose click could otherwise be among them.
-func (g *Gatherer) Inherit(ctx context.Context) (err error) {
-	for range inheritTries {
-		if err = g.inherit(ctx); err == nil || !pause.For(ctx, retryEvery) {
-			break
-		}
+// during surrounds the wait for that region.
+func (g *Gatherer) Inherit(ctx context.Context, during func(wait func() error) error) error {
+	marks, err := g.Store.GatherMarks(ctx, inheritedMark)
+	if err != nil || marks[inheritedMark] != 0 {
+		return err
 	}
-	return err
+	if g.Others {
+		err = during(func() (err error) {
+			for range inheritTries {
+				if err = g.inherit(ctx); err == nil || !pause.For(ctx, retryEvery) {
+					break
+				}
+			}
+			return err
+		})
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return errors.Join(err, g.Store.AddGathered(ctx, nil, map[string]int64{inheritedMark: 1}))
 }
 
 func (g *Gatherer) inherit(ctx context.Context) error {

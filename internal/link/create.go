@@ -90,19 +90,21 @@ func (s *Service) number(ctx context.Context, plans []plan) error {
 			lacking = append(lacking, &plans[i])
 		}
 	}
-	if len(lacking) == 0 {
-		return nil
-	}
-	ids, err := s.IDs.Take(ctx, sequence.Links, len(lacking))
-	if err != nil {
-		return err
-	}
-	for i, p := range lacking {
-		p.link.ID = ids[i]
-		if p.link.Flags.Has(Hashed) {
-			p.link.Code = s.hashedCode(p, 0)
-		} else if !p.custom {
-			p.link.Code = s.Codes.FromSequence(ids[i], p.format)
+	for len(lacking) > 0 {
+		ids, err := s.IDs.Take(ctx, sequence.Links, len(lacking))
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			p := lacking[0]
+			if p.link.Flags.Has(Hashed) {
+				p.link.Code = s.hashedCode(p, 0)
+			} else if !p.custom {
+				if p.link.Code = s.Codes.FromSequence(id, p.format); s.Codes.IsShared(p.link.Code, p.format) {
+					continue
+				}
+			}
+			p.link.ID, lacking = id, lacking[1:]
 		}
 	}
 	return nil

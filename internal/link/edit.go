@@ -128,9 +128,7 @@ func (s *Service) apply(tx Tx, l *Link, e *edit) (edited bool, err error) {
 	if slices.Contains(changed, "max_clicks") {
 		followLimit(tx, l, before.Behaviour().MaxClicks > 0, e.clicks[l.ID])
 	}
-	if dead := l.Details.Dead; dead != nil && !slices.Contains(l.Destinations(), dead.URL) {
-		l.Details.Dead = nil
-	}
+	l.forgetDeadIfGone()
 	l.UpdatedAt = e.at
 	if (s.reviewEdit(&before, l, e.by) || tookOver) && !l.Flags.Has(Banned) {
 		tx.QueueForReview(l, CauseEdited, e.actor)
@@ -181,4 +179,10 @@ func (s *Service) remove(tx Tx, l Link, actor int64) {
 	tx.ReplaceLink(l)
 	s.Quotas.RemoveLink(tx, l.share())
 	tx.Record(l.change(change.LinkDeleted, actor, nil))
+}
+
+func (l *Link) forgetDeadIfGone() {
+	if dead := l.Details.Dead; dead != nil && !slices.Contains(l.Destinations(), dead.URL) {
+		l.Details.Dead = nil
+	}
 }

@@ -16,6 +16,7 @@ func PutMerged(tx MergeTx, l Link) {
 	before, found := tx.Link(l.ID)
 	was, is := found && before.DeletedAt.IsZero(), l.DeletedAt.IsZero()
 	if found {
+		l.forgetDeadIfGone()
 		if changed := l.changedSince(before); len(changed) > 0 && !l.IsErased() {
 			remember(tx, &before, &l, 0, changed)
 		}

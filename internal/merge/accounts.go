@@ -10,9 +10,7 @@ import (
 )
 
 const (
-	accountsTable    = "accounts"
-	credentialsTable = "credentials"
-	emailsTable      = "sign_in_emails"
+	accountsTable = "accounts"
 
 	maxUsername = 64
 )
@@ -81,36 +79,4 @@ func accountBanKind() *kind {
 			m.announce(c)
 		},
 	}
-}
-
-func credentialsKind() *kind {
-	k := &kind{
-		name: "credentials", table: credentialsTable, counters: []string{"generation"}, final: true,
-		owner: func(key string, _ Columns) erasure.Subject { return ofAccount(key) },
-		naming: &naming{
-			field:  "email",
-			held:   func(m *merger, key string) string { return m.tx.Table(credentialsTable).Get(key)["email"] },
-			holder: func(m *merger, _, email string) string { return m.tx.Table(emailsTable).Get(email)["account_id"] },
-			lost: func(m *merger, r *region.Record, wanted, _ string) {
-				id := number(r.Key)
-				m.tell(region.Conflict{Contest: region.OverEmail, Subject: id, AccountID: id, Wanted: wanted}, text(r.Fields["email"].Clock))
-			},
-		},
-	}
-	k.show = func(m *merger, r *region.Record) {
-		row := k.columns(m, r)
-		m.award(r, row["email"], func(given string) {
-			if former := k.naming.held(m, r.Key); former != given && k.naming.holder(m, r.Key, former) == r.Key {
-				m.put(emailsTable, former, nil)
-			}
-			if given != "" {
-				m.put(emailsTable, given, Columns{"account_id": r.Key})
-			}
-			if row != nil {
-				row["email"] = given
-			}
-			k.place(m, r.Key, row)
-		})
-	}
-	return k
 }

@@ -57,6 +57,11 @@ func Capture(tx Tx, edits []Edit, permits Permits) error {
 			later = append(later, func() { m.wakeWaiters(r.Kind, slotOf(r.Kind, n.namespaceOf(r.Key), s.before[n.field])) })
 		}
 	}
+	for _, s := range steps {
+		if s.kind.table == linksTable && s.before["deleted_at"] != "" && s.after != nil && s.after["deleted_at"] == "" {
+			m.claimAgain(&s, permits, &lacking)
+		}
+	}
 	if len(lacking.Claims) > 0 {
 		return &lacking
 	}

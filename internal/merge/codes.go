@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/jaunt/jaunt/internal/change"
@@ -50,6 +51,26 @@ func writeCode(m *merger, r *region.Record, before, after region.Values, at regi
 	succeed(r, number(after["link_id"]), terms, at)
 }
 
+// claimAgain has a restored link compete for its codes, which another region may be giving to new links.
+func (m *merger) claimAgain(restored *step, permits Permits, lacking *NeedsGrant) {
+	v := maps.Clone(restored.after)
+	gather(v, codeList)
+	codes := append(slices.Sorted(maps.Keys(decode[map[string]int](v[codeList]))), v["code"])
+	for _, written := range codes {
+		old := m.fixed(codeRef(number(v["domain_id"]), written))
+		line := lineage(claimsOf(&old))
+		if len(line) == 0 {
+			continue
+		}
+		if last := line[len(line)-1]; last.holder == number(restored.key) && last.Stamp != m.ownStamp() {
+			r := old.Clone()
+			succeed(&r, last.holder, last.terms, m.ownStamp())
+			m.checkHome(kinds[r.Kind], &old, &r, permits, lacking)
+			m.send(r)
+		}
+	}
+}
+
 func showCode(m *merger, r *region.Record) {
 	claims := claimsOf(r)
 	line := lineage(claims)
@@ -90,6 +111,7 @@ func (m *merger) placeCodes(r *region.Record, v region.Values, wanted string, ea
 		// A deleted link goes on listing a code that its space has given to another.
 		if hadIt := holds(line, id); hadIt && (deleted || line[len(line)-1].holder == id) {
 			aliases = append(aliases, written)
+			m.passVerdict(r, v, line[len(line)-1])
 		} else {
 			instead := wanted
 			if written == wanted {

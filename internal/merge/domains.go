@@ -71,14 +71,17 @@ func showDomain(m *merger, r *region.Record) {
 		return
 	}
 	tenure, host := line[len(line)-1], r.Fields["host"].Value
-	version := decode[domain.Profile](m.tx.Table(profilesTable).Get(r.Key)["profile"]).Version
+	shown := decode[domain.Profile](m.tx.Table(profilesTable).Get(r.Key)["profile"])
 	v := region.Values{}
 	for _, page := range pages {
 		v[member("profile", page)] = m.underTenure(r, page, claims, &tenure)
 	}
 	gather(v, "profile")
 	p := decode[domain.Profile](v["profile"])
-	p.SpaceID, p.Removed, p.Version = max(tenure.holder, 0), tenure.holder == vacant, version
+	p.SpaceID, p.Removed, p.Version = max(tenure.holder, 0), tenure.holder == vacant, shown.Version
+	if shown.Version != 0 && (shown.SpaceID != p.SpaceID || shown.Removed != p.Removed) {
+		m.tx.ClearMisses(number(r.Key), m.now)
+	}
 	filesChanged := false
 	for _, name := range domain.FileNames() {
 		found, changed := m.placeFile(JoinKey(r.Key, name), claims, &tenure)

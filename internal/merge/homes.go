@@ -226,16 +226,23 @@ func (r *Replica) Heed(ctx context.Context, home region.ID, answer *Answer) erro
 	})
 }
 
-// SetHome makes this region a namespace's home, or leaves it without one.
+// SetHome makes this region a namespace's home, or leaves it without one. Another home must have let go first.
 func (r *Replica) SetHome(ctx context.Context, namespaceID int64, here bool, actor int64) error {
 	return r.write(ctx, func(m *merger) error {
 		home := region.ID(0)
 		if here {
 			home = m.here()
 		}
-		if m.isRetired() {
+		switch present := m.homeOf(namespaceID); {
+		case m.isRetired():
 			return errRetired
-		} else if text(home) != m.tx.Table(homesTable).Get(text(namespaceID))["region"] {
+		case present != 0 && present != m.here():
+			return fault.Outage("home_unreachable", fmt.Sprintf("region %d is the namespace's home, and has not let go of it", present), nil)
+		case text(home) != m.tx.Table(homesTable).Get(text(namespaceID))["region"]:
+			if present != 0 {
+				// Whoever hears of this then makes its claims after all that have been granted.
+				m.observe(m.tick() + grantTerm.Microseconds())
+			}
 			m.write(homeRef(namespaceID), region.Values{"region": text(home)})
 			m.tx.Record(change.Change{Kind: change.HomeSet, ID: namespaceID, NamespaceID: namespaceID, Actor: actor})
 		}
@@ -265,7 +272,7 @@ var OwnNamespaces = map[string]int64{
 	name.Handles.Name: name.Handles.ID, name.Usernames.Name: name.Usernames.ID, "jaunt.codes": CodesNamespace,
 }
 
-// DropLapsedGrants only saves room, since a lapsed grant reserves nothing.
+// DropLapsedGrants saves room. It also ends the term of grants whose clock is so far ahead that time does not move it.
 func (r *Replica) DropLapsedGrants(ctx context.Context) error {
 	grants, err := r.Store.Grants(ctx)
 	if err != nil || len(grants) == 0 {
@@ -275,6 +282,8 @@ func (r *Replica) DropLapsedGrants(ctx context.Context) error {
 		for _, seen := range grants {
 			if g, found := m.tx.Grant(seen.Slot); found && m.hasLapsed(&g) {
 				m.tx.RemoveGrant(g.Slot)
+			} else if g.Until > m.now.Add(3*grantTerm).UnixMicro() {
+				m.observe(g.Until)
 			}
 		}
 		return nil

@@ -3,16 +3,19 @@ package merge_test
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/merge"
+	"github.com/jaunt/jaunt/internal/merge/mergetest"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/space"
 )
 
 func TestHomes(t *testing.T) {
-	inRegions(t, aNewHomeVouchesForNothing, aHomeRefusesInsteadOfRenaming, aGrantOutlastsAStaleHolder, anUnusedGrantLapses)
+	inRegions(t, aNewHomeVouchesForNothing, aHomeRefusesInsteadOfRenaming, aGrantOutlastsAStaleHolder, anUnusedGrantLapses,
+		aGrantLapsesUnderAClockThatIsAhead, onlyTheHomeLetsGo)
 }
 
 func (w trio) refused(err error, code string) {
@@ -45,7 +48,7 @@ func aNewHomeVouchesForNothing(w trio) {
 	w.hear(w.one, w.three)
 	w.hear(w.one, w.two)
 	w.hear(w.two, w.one)
-	if !provisional(w.two, merge.HeldHandle(granted.ID)) {
+	if !provisional(w.two, handleIn(w.two, granted)) {
 		w.Error("a handle that is about to be lost is not provisional")
 	}
 	w.agree()
@@ -57,7 +60,7 @@ func aHomeRefusesInsteadOfRenaming(w trio) {
 	w.refused(err, "home_unreachable")
 
 	w.askHome(true)
-	if granted := newSpace(w.two, "homed", admin.AccountID); provisional(w.two, merge.HeldHandle(granted.ID)) {
+	if granted := newSpace(w.two, "homed", admin.AccountID); provisional(w.two, handleIn(w.two, granted)) {
 		w.Error("a granted handle is provisional")
 	}
 	for _, r := range w.all() {
@@ -106,4 +109,49 @@ func anUnusedGrantLapses(w trio) {
 	if grants := must(w.one.Store.Grants(ctx)); len(grants) > 0 {
 		w.Errorf("%v stay", grants)
 	}
+}
+
+func aGrantLapsesUnderAClockThatIsAhead(w trio) {
+	w.two.Clock.Add(time.Hour.Microseconds())
+	newLink(w.two, firstSpace, "ahead")
+	w.later()
+	for _, r := range []*mergetest.Region{w.one, w.three} {
+		w.hear(r, w.two)
+		must(r.Replica.Unpark(ctx, true))
+	}
+	_, err := register(w.two, "stuck", admin.AccountID)
+	w.refused(err, "home_unreachable")
+	check(w, w.one.Replica.DropLapsedGrants(ctx))
+	w.heal()
+	newSpace(w.one, "stuck", admin.AccountID)
+
+	newcomer := mergetest.Open(w.T, 4, "")
+	newcomer.Clock.Store(w.one.Clock.Load())
+	check(w, newcomer.Apply(ctx, w.one))
+	check(w, w.one.Replica.Retire(ctx, 4, 0))
+	w.heal()
+	for _, r := range w.all() {
+		check(w, r.Replica.PassOn(ctx))
+	}
+	w.agree()
+}
+
+func onlyTheHomeLetsGo(w trio) {
+	w.refused(w.two.Replica.SetHome(ctx, name.Handles.ID, false, 0), "home_unreachable")
+	w.refused(w.two.Replica.SetHome(ctx, name.Handles.ID, true, 0), "home_unreachable")
+
+	// The granted claim is made last, after another region has heard that there is no home any more.
+	w.one.Clock.Add(2 * time.Hour.Microseconds())
+	w.later()
+	w.heal()
+	w.three.Store.AskHomesWith(func(ctx context.Context, need *merge.NeedsGrant, try int) (merge.Permits, error) {
+		permits, err := w.three.Ask(ctx, w.one, need, try)
+		check(w, w.one.Replica.SetHome(ctx, name.Handles.ID, false, 0))
+		w.hear(w.two, w.one)
+		newSpace(w.two, "promised", admin.AccountID)
+		w.later()
+		return permits, err
+	})
+	granted := newSpace(w.three, "promised", admin.AccountID)
+	w.equal("the granted handle", w.agree().Find("spaces", "id", granted.ID)["handle"], "promised")
 }

@@ -19,6 +19,8 @@ const (
 	// codeList has a member for each code of a link that has had several. Its value is the code's place among them.
 	codeList = "codes"
 	held     = "held!"
+	// foundTitle is the destination's own, which never replaces one that an owner gave meanwhile.
+	foundTitle = "found title"
 )
 
 var (
@@ -40,7 +42,7 @@ var linkFlags = map[link.Flags]string{
 }
 
 // qualifiers are flags that describe another field, and so must merge with it. They are its first character.
-var qualifiers = map[link.Flags]string{link.TitleFound: "title", link.ExpiresByDefault: "expires_at"}
+var qualifiers = map[link.Flags]string{link.TitleFound: foundTitle, link.ExpiresByDefault: "expires_at"}
 
 func linkRef(id int64) region.Ref { return region.Ref{Kind: "link", Key: text(id)} }
 
@@ -72,6 +74,9 @@ func describeLink(_ string, v region.Values) {
 	for bit, name := range linkFlags {
 		v[name] = flag(flags.Has(bit))
 	}
+	if flags.Has(link.TitleFound) {
+		rename(v, "title", foundTitle)
+	}
 	for bit, field := range qualifiers {
 		if v[field] != "" || flags.Has(bit) {
 			v[field] = cmp.Or(flag(flags.Has(bit)), "0") + v[field]
@@ -98,12 +103,16 @@ func showLink(m *merger, r *region.Record) {
 			flags |= bit
 		}
 	}
+	if v["title"] != "" {
+		delete(v, foundTitle)
+	}
 	for bit, field := range qualifiers {
 		if strings.HasPrefix(v[field], region.On) {
 			flags |= bit
 		}
 		v[field] = v[field][min(1, len(v[field])):]
 	}
+	v["title"] = cmp.Or(v["title"], v[foundTitle])
 	if limit := number(v[member(behaviour, "max_clicks")]); limit > 0 && number(m.tx.Table(limitsTable).Get(r.Key)["spent"]) >= limit {
 		flags |= link.UsedUp
 	}
@@ -137,6 +146,22 @@ func showLink(m *merger, r *region.Record) {
 	})
 	if !r.Sealed {
 		m.eraseAgain(erasure.Subject{Kind: erasure.OfSpace, ID: number(v["space_id"])})
+	}
+}
+
+// passVerdict is for a link that was banned or warned of in one region, while its owner gave its code to a new link in another.
+func (m *merger) passVerdict(judged *region.Record, v region.Values, successor claim) {
+	passed, verdict := "verdict of "+judged.Key, region.Values{}
+	for _, flag := range []link.Flags{link.Banned, link.Warned} {
+		if v[linkFlags[flag]] != "" {
+			verdict[linkFlags[flag]], verdict[passed] = region.On, region.On
+		}
+	}
+	if len(verdict) == 0 || successor.holder == number(judged.Key) || successor.Region == 0 || !m.granted(successor.Stamp) {
+		return
+	}
+	if r := m.load(linkRef(successor.holder)); !r.IsEmpty() && !r.Sealed && r.Fields[passed].Value == "" {
+		m.write(r.Ref, verdict)
 	}
 }
 

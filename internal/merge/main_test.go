@@ -178,3 +178,7 @@ func linkAt(r *mergetest.Region, code string) link.Link {
 func provisional(r *mergetest.Region, held merge.Held) bool {
 	return must(r.Replica.Provisional(ctx, []merge.Held{held}))[0]
 }
+
+func handleIn(r *mergetest.Region, of access.SpaceRef) merge.Held {
+	return merge.HeldHandle(must(r.Spaces.Get(ctx, admin, of)))
+}

@@ -2,9 +2,12 @@ package merge
 
 import (
 	"context"
+	"slices"
 
+	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/region"
+	"github.com/jaunt/jaunt/internal/space"
 )
 
 // Held is a code or a name, and the thing that has it.
@@ -12,40 +15,43 @@ type Held struct {
 	ref       region.Ref
 	namespace int64
 	linkID    int64
+	label     string
 }
 
 func HeldCode(domainID int64, code string, linkID int64) Held {
-	return Held{codeRef(domainID, code), CodesNamespace, linkID}
+	return Held{ref: codeRef(domainID, code), namespace: CodesNamespace, linkID: linkID}
 }
 
-func HeldHandle(spaceID int64) Held { return Held{ref: spaceRef(spaceID), namespace: name.Handles.ID} }
+func HeldHandle(s *space.Space) Held {
+	return HeldName(new(name.Handles.Bind(string(s.HandleType), s.Handle, s.ID)))
+}
 
-func HeldUsername(accountID int64) Held {
-	return Held{ref: accountRef(accountID), namespace: name.Usernames.ID}
+func HeldUsername(a *account.Account) Held {
+	return HeldName(new(name.Usernames.Bind("", a.Username, a.ID)))
 }
 
 // HeldName also takes Jaunt's own namespaces.
-func HeldName(namespaceID, id int64) Held {
-	switch namespaceID {
+func HeldName(b *name.Binding) Held {
+	h := Held{ref: bindingRef(b.NamespaceID, b.ID), namespace: b.NamespaceID, label: b.Label()}
+	switch b.NamespaceID {
 	case name.Handles.ID:
-		return HeldHandle(id)
+		h.ref = spaceRef(b.ID)
 	case name.Usernames.ID:
-		return HeldUsername(id)
+		h.ref = accountRef(b.ID)
 	}
-	return Held{ref: bindingRef(namespaceID, id), namespace: namespaceID}
+	return h
 }
 
-// claimed returns when the name was claimed.
-func (h *Held) claimed(r *region.Record) (at region.Stamp) {
+// claimed returns when the name was claimed. The caller may have read it just before it was lost, and then it is not held.
+func (h *Held) claimed(r *region.Record) (at region.Stamp, held bool) {
 	if n := kinds[r.Kind].naming; n != nil {
-		return r.Fields[n.field].Stamp
+		return r.Fields[n.field].Stamp, r.Sealed || r.Fields[n.field].Value == h.label
 	}
-	for _, c := range lineage(claimsOf(r)) {
-		if c.holder == h.linkID {
-			at = c.Stamp
-		}
+	line := lineage(claimsOf(r))
+	if len(line) == 0 {
+		return at, false
 	}
-	return at
+	return line[len(line)-1].Stamp, line[len(line)-1].holder == h.linkID
 }
 
 // Provisional reports of each name whether another region may yet turn out to have granted it first.
@@ -69,24 +75,32 @@ func (r *Replica) Provisional(ctx context.Context, held []Held) ([]bool, error) 
 		if record == nil {
 			continue
 		}
-		at := held[i].claimed(record)
+		at, stands := held[i].claimed(record)
 		home := records[homeRef(held[i].namespace)]
-		answers[i] = !settled(at) && (home == nil || !isFirm(record, at, home))
+		answers[i] = !stands || !settled(at) && (home == nil || !isFirm(record, at, home))
 	}
 	return answers, nil
 }
 
-// horizon returns nil while there is no other region.
+// horizon returns nil while there has been no other region.
 func (r *Replica) horizon(ctx context.Context) (settled func(region.Stamp) bool, err error) {
 	roster, err := r.Store.Roster(ctx)
-	if err != nil || len(roster.Others(0)) < 2 {
+	if err != nil || len(roster) < 2 {
 		return nil, err
+	}
+	var here region.State
+	if active := roster.Others(0); len(active) < len(roster) {
+		if here, err = r.Store.RegionState(ctx); err != nil || slices.Equal(active, []region.ID{here.Region}) {
+			return nil, err
+		}
 	}
 	peers, err := r.Store.Peers(ctx)
 	upTo := map[region.ID]int64{}
 	for _, p := range peers {
 		upTo[p.ID] = p.Said.Settled
 	}
-	// A retired region says no more, so the one that acts for it stands in.
-	return func(at region.Stamp) bool { return at.Clock <= max(upTo[at.Region], upTo[roster.Acting(at.Region)]) }, err
+	// A retired region says no more, so the one that acts for it stands in, but only for what has reached the others.
+	return func(at region.Stamp) bool {
+		return at.Clock <= upTo[at.Region] || at.Region != here.Region && at.Clock <= upTo[roster.Acting(at.Region)]
+	}, err
 }

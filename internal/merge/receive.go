@@ -93,6 +93,10 @@ func (m *merger) advance(message *region.Message, inStream int64) (gap bool, cur
 		// Two reports may have one clock, and come in either order.
 		heard := map[region.ID]int64{}
 		for id, clock := range said.Heard {
+			if id == m.here() && clock == region.PassedOn {
+				// This region has been retired, and nobody takes what it has written since.
+				clock = 0
+			}
 			heard[id] = max(clock, peer.Said.Heard[id])
 		}
 		peer.Heard, peer.Said = message.Through, region.Report{Heard: heard, Settled: max(said.Settled, peer.Said.Settled)}
@@ -105,8 +109,13 @@ func (m *merger) advance(message *region.Message, inStream int64) (gap bool, cur
 // settle moves the clock up to which every region has seen this one's claims.
 func (m *merger) settle() {
 	own, seen := m.tx.Peer(m.here()), int64(math.MaxInt64)
-	for _, id := range m.members().Others(own.ID) {
-		seen = min(seen, m.tx.Peer(id).Said.Heard[own.ID])
+	for _, member := range m.members() {
+		if member.ID != own.ID && m.isAwaited(member) {
+			seen = min(seen, m.tx.Peer(member.ID).Said.Heard[own.ID])
+		}
+	}
+	if m.isRetired() {
+		return
 	}
 	if seen = min(seen, m.tx.RegionState().Clock); seen > own.Said.Settled {
 		own.Said.Settled = seen

@@ -49,7 +49,9 @@ func (m *merger) enrol(id region.ID, token string) {
 
 // Welcome is where a new region begins: the secrets, the roster, and for each region a point of its log that the copy will cover.
 type Welcome struct {
-	Sponsor region.ID       `json:"sponsor"`
+	Sponsor region.ID `json:"sponsor"`
+	// Now is the sponsor's time. Its stamps may be far beyond that, after a wild clock has been accepted.
+	Now     int64           `json:"now"`
 	Records []region.Record `json:"records"`
 	Starts  []Start         `json:"starts"`
 }
@@ -83,7 +85,7 @@ func (r *Replica) Admit(ctx context.Context, id region.ID, token string) (w Welc
 			m.enrol(id, token)
 		}
 		// The copy reads what is committed, which by then is at least this.
-		w = Welcome{Sponsor: state.Region, Records: []region.Record{m.load(kinds["setting"].ref(secretsSetting))}}
+		w = Welcome{Sponsor: state.Region, Now: m.now.UnixMicro(), Records: []region.Record{m.load(kinds["setting"].ref(secretsSetting))}}
 		for _, member := range m.members() {
 			peer := m.tx.Peer(member.ID)
 			if member.ID == state.Region {
@@ -107,12 +109,12 @@ func (r *Replica) Begin(ctx context.Context, w *Welcome) error {
 		if state.Ready || state.Copying != "" {
 			return nil
 		}
+		if m.isWild(w.Now) {
+			return fault.New(fault.Conflict, "wild_clock", fmt.Sprintf("the clock of region %d is more than %s ahead of this machine's", w.Sponsor, region.MaxSkew))
+		}
 		state.Copying = encode(&Copy{From: w.Sponsor})
 		m.tx.PutRegionState(state)
 		for _, record := range w.Records {
-			if m.isWild(record.Latest()) {
-				return fault.New(fault.Conflict, "wild_clock", fmt.Sprintf("the clock of region %d is more than %s ahead of this machine's", w.Sponsor, region.MaxSkew))
-			}
 			m.absorb(record)
 		}
 		for _, start := range w.Starts {
@@ -149,6 +151,24 @@ func (r *Replica) Continue(ctx context.Context, from Copy, page *Page) error {
 	})
 }
 
+// CopyAnew starts the copy again from another region, if its source has been retired.
+func (r *Replica) CopyAnew(ctx context.Context) error {
+	return r.write(ctx, func(m *merger) error {
+		state := m.tx.RegionState()
+		others := m.members().Others(state.Region)
+		if progress := CopyOf(&state); state.Ready || progress.Done || len(others) == 0 || slices.Contains(others, progress.From) {
+			return nil
+		}
+		state.Copying = encode(&Copy{From: others[0]})
+		m.tx.PutRegionState(state)
+		// The new source may not have come as far with the others' logs as the old had.
+		for _, id := range others {
+			m.tx.PutPeer(region.Peer{ID: id, Parked: m.tx.Peer(id).Parked})
+		}
+		return nil
+	})
+}
+
 // Finish makes a region ready that has its copy, unless it must wait for some regions to show that they know of it.
 // Until they do, they may take claims for settled that it has not seen.
 func (r *Replica) Finish(ctx context.Context) (awaited []region.ID, err error) {
@@ -166,23 +186,4 @@ func (r *Replica) Finish(ctx context.Context) (awaited []region.ID, err error) {
 		return nil
 	})
 	return awaited, err
-}
-
-// Retire ends the wait for a region, and gives its work to the lowest. Its number is never used again.
-func (r *Replica) Retire(ctx context.Context, id region.ID, actor int64) error {
-	return r.write(ctx, func(m *merger) error {
-		switch member, found := m.members().Find(id); {
-		case !found:
-			return fault.New(fault.NotFound, "region_not_found", fmt.Sprintf("there is no region %d", id))
-		case m.isRetired():
-			return errRetired
-		case id == m.here():
-			return fault.New(fault.Conflict, "own_region", "a region cannot retire itself; ask one that stays")
-		case member.RetiredAt.IsZero():
-			m.write(regionRef(id), region.Values{"retired_at": text(m.now.UnixMicro())})
-			m.tx.Record(change.Change{Kind: change.RegionRetired, ID: int64(id), Actor: actor})
-			m.settle()
-		}
-		return nil
-	})
 }

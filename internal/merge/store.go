@@ -73,6 +73,7 @@ type Tx interface {
 	PutAccountBan(account.Ban)
 	Erasure(erasure.Subject) (erasure.Order, bool)
 	PutErasure(erasure.Order)
+	ClearMisses(domainID int64, at time.Time)
 	// FallbackKey is a secret that all regions share.
 	FallbackKey() []byte
 

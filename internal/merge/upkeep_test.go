@@ -10,6 +10,7 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/merge"
+	"github.com/jaunt/jaunt/internal/merge/mergetest"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/region"
@@ -148,32 +149,41 @@ func whatCannotBeAppliedIsParked(w trio) {
 func aRetiredRegionIsNotAwaited(w trio) {
 	check(w, w.three.Replica.SetHome(ctx, name.Usernames.ID, true, 0))
 	w.heal()
-	in := newSpace(w.two, "waiting", admin.AccountID)
+	in, winner := newSpace(w.two, "waiting", admin.AccountID), newLink(w.three, firstSpace, "beaten")
+	drawn, _, err := w.three.Links.Create(ctx, admin, link.Draft{Fields: link.Fields{URL: optional.Of("https://example.com/")}, Space: firstSpace})
+	check(w, err)
 	w.later()
+	beaten := merge.HeldCode(winner.DomainID, "beaten", newLink(w.two, firstSpace, "beaten").ID)
 	loser := newSpace(w.three, "waiting", admin.AccountID)
 	w.hear(w.one, w.three)
 	w.hear(w.one, w.two)
 	w.hear(w.two, w.one)
-	if !provisional(w.two, merge.HeldHandle(in.ID)) {
+	if !provisional(w.two, handleIn(w.two, in)) {
 		w.Error("a handle is settled that region 3 has not seen")
 	}
+	unheard := newLink(w.three, firstSpace, "unheard")
 	w.refused(w.one.Replica.Retire(ctx, 1, 0), "own_region")
 	check(w, w.one.Replica.Retire(ctx, 3, 0))
 	w.hear(w.two, w.one)
-	if provisional(w.two, merge.HeldHandle(in.ID)) {
+	check(w, w.two.Replica.PassOn(ctx))
+	if !provisional(w.two, handleIn(w.two, in)) || !provisional(w.two, beaten) {
+		w.Error("a name is settled before region 1 has passed on what only it has heard")
+	}
+	check(w, w.one.Replica.PassOn(ctx))
+	w.hear(w.two, w.one)
+	if provisional(w.two, handleIn(w.two, in)) {
 		w.Error("region 2 still waits for region 3")
+	}
+	if !provisional(w.two, beaten) || linkAt(w.two, "beaten").ID != winner.ID || linkAt(w.two, drawn.Code).ID != drawn.ID {
+		w.Error("region 2 has not got the retired region's last links")
 	}
 	if _, err := w.two.Hear(ctx, w.three); !errors.Is(err, merge.ErrStranger) {
 		w.Errorf("hearing a retired region gives %v", err)
 	}
 	// Region 1 is the home now, and answers for what region 3 had granted.
 	newAccount(w.one, "inherited")
-	// A repair brings what only one region had heard of it.
-	must(w.one.Summary(ctx, true))
-	for page := (merge.Page{}); !page.Done; {
-		page = must(w.one.Replica.Walk(ctx, page.Next, nil))
-		must(w.two.Replica.Absorb(ctx, w.one.ID, page.Records))
-	}
+	w.hear(w.one, w.two)
+	w.hear(w.two, w.one)
 	w.hear(w.one, w.two)
 	if found := tablesOf(w.one).Differences(tablesOf(w.two)); len(found) > 0 {
 		w.Errorf("the regions that stay differ in %v", found)
@@ -181,8 +191,36 @@ func aRetiredRegionIsNotAwaited(w trio) {
 	w.told(tablesOf(w.two), region.OverHandle, loser.ID)
 
 	w.hear(w.three, w.one)
-	_, err := register(w.three, "too-late", admin.AccountID)
+	w.hear(w.three, w.two)
+	if !provisional(w.three, merge.HeldCode(unheard.DomainID, unheard.Code, unheard.ID)) {
+		w.Error("the retired region calls a code settled that no other has")
+	}
+	w.refused(w.three.Replica.CheckActive(ctx), "region_retired")
+	_, err = register(w.three, "too-late", admin.AccountID)
 	w.refused(err, "region_retired")
 	_, err = w.one.Replica.Admit(ctx, 3, "another database")
 	w.refused(err, "region_taken")
+}
+
+func TestACopyOutlastsItsSource(t *testing.T) {
+	inRegions(t, func(w trio) {
+		l, newcomer := newLink(w.one, firstSpace, "copied"), mergetest.Open(w.T, 4, "")
+		newcomer.Clock.Store(w.one.Clock.Load())
+		check(w, newcomer.Apply(ctx, w.one))
+		w.heal()
+		check(w, w.two.Replica.Retire(ctx, 1, 0))
+		w.hear(newcomer, w.two)
+		check(w, newcomer.Replica.CopyAnew(ctx))
+		if progress := merge.CopyOf(new(must(newcomer.Store.RegionState(ctx)))); progress.From != 2 {
+			w.Fatalf("the copy is at %+v", progress)
+		}
+		for done := false; !done; {
+			done = must(newcomer.CopyPage(ctx, w.two))
+		}
+		w.hear(newcomer, w.two)
+		w.hear(newcomer, w.three)
+		if awaited := must(newcomer.Replica.Finish(ctx)); len(awaited) > 0 || linkAt(newcomer, "copied").ID != l.ID {
+			w.Errorf("the newcomer waits for %v, or lacks a link", awaited)
+		}
+	})
 }

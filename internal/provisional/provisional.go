@@ -86,7 +86,7 @@ func (j *Judge) NewCodes(ctx context.Context, drafts []link.Draft, results []lin
 }
 
 func (j *Judge) Name(ctx context.Context, b *name.Binding) bool {
-	return j.judge(ctx, 1, func(int) (merge.Held, bool) { return merge.HeldName(b.NamespaceID, b.ID), true }).At(0)
+	return j.judge(ctx, 1, func(int) (merge.Held, bool) { return merge.HeldName(b), true }).At(0)
 }
 
 // Names takes nil for a name that was not found.
@@ -95,16 +95,16 @@ func (j *Judge) Names(ctx context.Context, found []*name.Binding) Verdicts {
 		if found[i] == nil {
 			return merge.Held{}, false
 		}
-		return merge.HeldName(found[i].NamespaceID, found[i].ID), true
+		return merge.HeldName(found[i]), true
 	})
 }
 
 func (j *Judge) Username(ctx context.Context, a *account.Account) bool {
-	return j.judge(ctx, 1, func(int) (merge.Held, bool) { return merge.HeldUsername(a.ID), a.Username != "" }).At(0)
+	return j.judge(ctx, 1, func(int) (merge.Held, bool) { return merge.HeldUsername(a), a.Username != "" }).At(0)
 }
 
 func (j *Judge) Usernames(ctx context.Context, found []account.Account) Verdicts {
-	return j.judge(ctx, len(found), func(i int) (merge.Held, bool) { return merge.HeldUsername(found[i].ID), found[i].Username != "" })
+	return j.judge(ctx, len(found), func(i int) (merge.Held, bool) { return merge.HeldUsername(&found[i]), found[i].Username != "" })
 }
 
 // mark changes with each edit of the space, since a handle that is given up and taken again is a new claim.
@@ -122,7 +122,7 @@ func (j *Judge) Handles(ctx context.Context, found []*space.Space) Verdicts {
 	verdicts := j.judge(ctx, len(found), func(i int) (merge.Held, bool) {
 		if found[i] != nil {
 			if slot, mark := j.mark(found[i]); slot.Load() != mark {
-				return merge.HeldHandle(found[i].ID), true
+				return merge.HeldHandle(found[i]), true
 			}
 		}
 		return merge.Held{}, false

@@ -33,15 +33,18 @@ func (h *Handler) findLatest(v *visit, decoded []byte) (err error) {
 	}
 }
 
-// fetch is for a code that may be too new to have arrived from another region.
+// fetch is for a code that may be too new to have arrived from another region, even if a similar one is known here.
 func (h *Handler) fetch(v *visit, decoded []byte) bool {
-	if h.AskRegions == nil {
+	path := withoutPrefix(decoded, v.home)
+	if v.route != nil && (v.restOfPath != "" || v.route.Code == string(path)) {
 		return false
 	}
-	path := withoutPrefix(decoded, v.home)
 	if len(bytes.TrimRight(path, "-_")) == len(path) {
 		// No code ends in what this takes off then.
 		path = code.TrimTrailing(path)
+	}
+	if v.route != nil && v.route.Code == string(path) {
+		return false
 	}
 	return isPossible(path) && utf8.Valid(path) && h.AskRegions(v.home.ID, string(path), h.addressOf(v.Request))
 }

@@ -98,7 +98,7 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 	decoded, valid := code.AppendDecoded(req.Scratch, req.Path[1:])
 	v := visit{Request: req, posted: posted}
 	err := h.findLatest(&v, decoded)
-	if v.route == nil && err == nil && valid && h.fetch(&v, decoded) {
+	if h.AskRegions != nil && err == nil && valid && h.fetch(&v, decoded) {
 		err = h.findLatest(&v, decoded)
 	}
 	path := withoutPrefix(decoded, v.home)

@@ -77,10 +77,11 @@ func cacheHeader(route *link.Route, now time.Time) []listener.Field {
 	}
 	value := fmt.Sprintf("private, max-age=%d", browser)
 	switch {
+	case smart.Guarded() || smart.Varies():
+		// Another region may have set cdn_seconds meanwhile.
+		value = "no-store, max-age=0"
 	case smart.CDNSeconds > 0:
 		value = fmt.Sprintf("public, max-age=%d, s-maxage=%d", min(browser, cdn), cdn)
-	case smart.Guarded() || smart.Varies():
-		value = "no-store, max-age=0"
 	}
 	header := []listener.Field{{Name: "Cache-Control", Value: value}}
 	if smart.Preview != (link.Preview{}) {

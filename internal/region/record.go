@@ -165,6 +165,16 @@ func (r *Record) Latest() (clock int64) {
 	return clock
 }
 
+// HasWriteAfter reports whether a stamp's region wrote any field later than that.
+func (r *Record) HasWriteAfter(at Stamp) bool {
+	for _, field := range r.Fields {
+		if field.Region == at.Region && field.Clock > at.Clock {
+			return true
+		}
+	}
+	return false
+}
+
 // Sum is equal for equal records, in every region.
 func (r *Record) Sum() uint64 {
 	text := fmt.Appendf(nil, "%q %q %t", r.Kind, r.Key, r.Sealed)

@@ -1,6 +1,12 @@
 package region
 
-import "time"
+import (
+	"math"
+	"time"
+)
+
+// PassedOn is the Heard of a retired region, once its last writes are in this one's own log.
+const PassedOn = math.MaxInt64
 
 // State is a database's own part in the regions.
 type State struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/jaunt/jaunt/internal/gather"
+	"github.com/jaunt/jaunt/internal/region"
 	"github.com/jaunt/jaunt/internal/warehouse"
 )
 
@@ -29,8 +30,8 @@ func (s *Server) startGathering(ctx context.Context) (err error) {
 		Erase: statistics.Repeat, Others: !s.settings.OwnClicksOnly, Siblings: shared == nil && s.settings.Database != "", Log: s.log,
 	})
 	statistics.Announce = s.gatherer.Announce
-	if !s.joining.State.Ready && !s.settings.OwnClicksOnly {
-		if err := s.gatherer.Inherit(ctx); err != nil {
+	if s.settings.Region != region.First {
+		if err := s.gatherer.Inherit(ctx, s.whileJoining); err != nil {
 			s.log.Warn("links' counts in this region will lack the clicks that have left the streams", "error", err)
 		}
 	}

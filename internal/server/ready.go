@@ -34,6 +34,9 @@ func (s *Server) checkReady(ctx context.Context, forRedirects bool) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
+	if s.exchange != nil {
+		return s.exchange.CheckActive(ctx)
+	}
 	return s.store.Ping(ctx)
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/backbone"
@@ -41,6 +40,28 @@ func (s *Server) checkRegion(ctx context.Context) error {
 	return nil
 }
 
+func (s *Server) connectRegions(ctx context.Context) *backbone.Backbone {
+	return backbone.Connect(ctx, backbone.Options{Region: s.settings.Region, Own: s.settings.NATS, Others: s.settings.RegionNATS, Log: s.log})
+}
+
+// checkFounding keeps a region 1 that has lost its database from giving the installation's codes away.
+func (s *Server) checkFounding(ctx context.Context) error {
+	if _, founded, err := s.store.Secrets(ctx); err != nil || founded {
+		return err
+	}
+	lines := s.connectRegions(ctx)
+	defer lines.Close()
+	if !exchange.IsFounded(ctx, lines, s.settings.RegionKey) {
+		return nil
+	}
+	// It may have been another node of this region that answered.
+	if _, founded, err := s.store.Secrets(ctx); err != nil || founded {
+		return err
+	}
+	return errors.New("this database is empty, but regions with this --region-key answer already; start with region 1's own database, " +
+		"join under a number that was never used, or give a new installation another key")
+}
+
 func (s *Server) enterRegion(ctx context.Context) error {
 	replica := &merge.Replica{Store: s.store}
 	state, err := s.store.RegionState(ctx)
@@ -52,7 +73,7 @@ func (s *Server) enterRegion(ctx context.Context) error {
 	} else if state.Region != s.settings.Region {
 		return s.checkRegion(ctx)
 	}
-	lines := backbone.Connect(ctx, backbone.Options{Region: state.Region, Own: s.settings.NATS, Others: s.settings.RegionNATS, Log: s.log})
+	lines := s.connectRegions(ctx)
 	s.onStop(lines.Close)
 	s.joining = exchange.Options{Replica: replica, Backbone: lines, State: state, Key: s.settings.RegionKey, Log: s.log}
 	return nil
@@ -60,8 +81,10 @@ func (s *Server) enterRegion(ctx context.Context) error {
 
 // joinRegions comes before the installation is read, since a new region gets that from the others.
 func (s *Server) joinRegions(ctx context.Context) error {
-	if err := s.checkRegion(ctx); err != nil || s.settings.Region <= region.First {
+	if err := s.checkRegion(ctx); err != nil || s.settings.Region == 0 {
 		return err
+	} else if s.settings.Region == region.First {
+		return s.checkFounding(ctx)
 	}
 	if err := s.enterRegion(ctx); err != nil || s.joining.State.Ready {
 		return err
@@ -77,7 +100,7 @@ func (s *Server) joinRegions(ctx context.Context) error {
 }
 
 // startRegion comes after the webhooks, which must hear of the conflicts that the first messages bring.
-func (s *Server) startRegion(ctx context.Context) error {
+func (s *Server) startRegion(ctx context.Context) (err error) {
 	if s.settings.Region == 0 {
 		return nil
 	}
@@ -89,15 +112,13 @@ func (s *Server) startRegion(ctx context.Context) error {
 	if s.settings.RegionKey == "" {
 		s.log.Warn("whoever can publish to NATS can join as a region, and read every record; set region-key to prevent that")
 	}
-	s.exchange = exchange.Open(s.joining, &s.secrets)
+	if s.exchange, err = exchange.Open(ctx, s.joining, &s.secrets); err != nil {
+		return err
+	}
 	s.store.Subscribe(s.exchange)
 	s.store.AskHomesWith(s.exchange.AskHome)
 	s.runOnOneRegionalWorker(ctx, "exchange-records", s.exchange.Run)
 	if s.joining.State.Ready {
-		// The first visitors may need another region, but a start does not wait long for one.
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		s.joining.Backbone.AwaitFirstTries(ctx)
 		return nil
 	}
 	return s.whileJoining(func() error { return s.exchange.AwaitReady(ctx) })

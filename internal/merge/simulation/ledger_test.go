@@ -111,10 +111,8 @@ func (w *world) noteSettled(n *node) {
 		if c.by != n || c.settled || c.replaced || c.contest == region.OverEmail {
 			continue
 		}
-		if open = append(open, c); c.contest == region.OverCode {
-			held = append(held, merge.HeldCode(domain.DefaultID, c.name, c.id))
-		} else {
-			held = append(held, merge.HeldName(c.namespace, c.id))
+		if h, holds := w.shown(n, c); holds {
+			open, held = append(open, c), append(held, h)
 		}
 	}
 	if len(open) == 0 {
@@ -123,21 +121,21 @@ func (w *world) noteSettled(n *node) {
 	provisional, err := n.Replica.Provisional(w.ctx, held)
 	w.must(err)
 	for i, c := range open {
-		if !provisional[i] && w.shows(n, c) {
+		if !provisional[i] {
 			c.settled = true
 			w.note("%d: has settled %s", n.ID, c)
 		}
 	}
 }
 
-func (w *world) shows(n *node, c *claim) (holds bool) {
+func (w *world) shown(n *node, c *claim) (h merge.Held, holds bool) {
 	if c.contest == region.OverCode {
 		l, _, err := n.Store.LinkByCode(w.ctx, domain.DefaultID, c.name)
 		w.must(err)
-		return l.ID == c.id
+		return merge.HeldCode(domain.DefaultID, c.name, c.id), l.ID == c.id
 	}
-	w.must(n.Store.BindingsOf(w.ctx, c.namespace, []int64{c.id}, func(b *name.Binding) { holds = b.Folded == c.name }))
-	return holds
+	w.must(n.Store.BindingsOf(w.ctx, c.namespace, []int64{c.id}, func(b *name.Binding) { h, holds = merge.HeldName(b), b.Folded == c.name }))
+	return h, holds
 }
 
 // secret returns a text that must not outlast the erasure of a thing.

@@ -31,7 +31,7 @@ var bugs = []struct {
 	{"a gap goes unnoticed", "receive.go", "gap = message.After > peer.Cursor;", "gap = !BUG && message.After > peer.Cursor;", []string{"the tables agree", "the records agree"}},
 	{"clocks ignore each other", "merge.go", "clock > state.Clock {", "!BUG && clock > state.Clock {", []string{"the tables agree", "the records agree"}},
 	{"a ban is a field like any", "links.go", `"banned!"`, `map[bool]string{true: "banned", false: "banned!"}[BUG]`, []string{"a ban stands"}},
-	{"claims settle at once", "provisional.go", "answers[i] = !settled(at)", "answers[i] = !BUG && !settled(at)", []string{"a settled name is never lost"}},
+	{"claims settle at once", "provisional.go", "|| !settled(at)", "|| !BUG && !settled(at)", []string{"a settled name is never lost"}},
 	{"nobody is told", "conflicts.go", "!known.IsEmpty() {", "BUG || !known.IsEmpty() {", []string{"each loss is told once"}},
 	{"sequences get no floor", "sequences.go", "s.Next > s.Start {", "!BUG && s.Next > s.Start {", []string{"no ID is given twice"}},
 	{"there is no caretaker", "members.go", "if len(owners) > 0 ||", "if BUG || len(owners) > 0 ||", []string{"a space keeps an owner"}},
