@@ -19,7 +19,7 @@ import (
 
 func TestAnUnknownCodeIsAskedFor(t *testing.T) {
 	t.Parallel()
-	regions, network := apitest.StartRegions(t, 2, func(s *config.Settings) { s.Limits.MissRate = throttle.Rate{} })
+	regions, network := apitest.StartRegions(t, 2, func(s *config.Settings) { s.MissRate = throttle.Rate{} })
 	maker, deaf := regions[0], regions[1]
 	// Without a worker, the region follows no log, so it can only learn of a link by asking.
 	deaf.Restart(withoutWorker)
