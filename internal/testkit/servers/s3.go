@@ -1,0 +1,87 @@
+package servers
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+)
+
+// S3 is SeaweedFS with one empty bucket.
+type S3 struct {
+	daemon
+	address string
+	line    []string
+}
+
+// OwnS3 runs a server until the test ends. It skips the test unless JAUNT_TEST_ENGINES lists s3, or is empty while
+// JAUNT_TEST_ALL is set.
+func OwnS3(t *testing.T) *S3 {
+	t.Helper()
+	chosen := os.Getenv("JAUNT_TEST_ENGINES")
+	if all := chosen == "" && os.Getenv("JAUNT_TEST_ALL") != ""; !all && !slices.Contains(strings.Split(chosen, ","), "s3") {
+		t.Skip("set JAUNT_TEST_ALL=1 or JAUNT_TEST_ENGINES=s3 to test with S3")
+	}
+	s := &S3{}
+	t.Cleanup(s.Stop)
+	checkStart(t, s.start())
+	return s
+}
+
+func (s *S3) start() error {
+	program, err := exec.LookPath("weed")
+	if err != nil {
+		return fmt.Errorf("weed is %w; it is in conda-forge's package seaweedfs", ErrMissing)
+	}
+	if s.dir, err = os.MkdirTemp("", "jaunt-s3-"); err != nil {
+		return err
+	}
+	users := filepath.Join(s.dir, "users.json")
+	const user = `{"identities": [{"name": "jaunt", "credentials": [{"accessKey": "jaunt", "secretKey": %q}], "actions": ["Admin"]}]}`
+	if err := os.WriteFile(users, fmt.Appendf(nil, user, password), 0o600); err != nil {
+		return err
+	}
+	s.line = []string{
+		program, "-logtostderr", "server", "-dir", s.dir, "-ip", "127.0.0.1", "-ip.bind", "127.0.0.1", "-master.telemetry=false", "-s3",
+		"-s3.config", users, "-s3.port.iceberg", "0", "-master.peers", "none",
+		"-master.volumeSizeLimitMB", "1024", "-volume.max", "32", "-volume.minFreeSpace", "0",
+		"-s3.localSocket", filepath.Join(s.dir, "s3.sock"), "-filer.localSocket", filepath.Join(s.dir, "filer.sock"),
+	}
+	for _, flag := range strings.Fields("master.port master.port.grpc volume.port volume.port.grpc filer.port filer.port.grpc s3.port.grpc s3.port") {
+		port, err := FreePort()
+		if err != nil {
+			return err
+		}
+		s.line, s.address = append(s.line, "-"+flag, port), "127.0.0.1:"+port
+	}
+	return s.Resume()
+}
+
+// Resume starts the server again after Crash.
+func (s *S3) Resume() error {
+	client, err := minio.New(s.address, &minio.Options{Creds: credentials.NewStaticV4("jaunt", password, ""), Region: "us-east-1", MaxRetries: 1})
+	if err != nil {
+		return err
+	}
+	return s.run(tiedCommand(s.line...), func([]byte) bool {
+		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+		defer cancel()
+		_ = client.MakeBucket(ctx, "jaunt", minio.MakeBucketOptions{}) // It may exist already, and the write tells.
+		_, err := client.PutObject(ctx, "jaunt", "ready", strings.NewReader("1"), 1, minio.PutObjectOptions{})
+		return err == nil
+	})
+}
+
+// URL names a folder of the bucket.
+func (s *S3) URL(folder string) string {
+	return (&url.URL{Scheme: "s3", User: url.UserPassword("jaunt", password), Host: "jaunt", Path: folder, RawQuery: "endpoint=http://" + s.address}).String()
+}
