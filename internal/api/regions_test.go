@@ -200,14 +200,15 @@ func TestRegions(t *testing.T) {
 	second.Call(t, "POST /namespaces", `{"name": "lost", "home_region": 1}`).Refuses(t, 503, "region_unreachable")
 	equal(t, "the namespaces", column(apitest.All[client.Namespace](t, second, "/namespaces?limit=9"),
 		func(n client.Namespace) string { return fmt.Sprint(n.Name, *n.HomeRegion) }), []string{"far1", "near2"})
-	second.Call(t, "PUT /namespaces/jaunt.codes/home", `{"region": null}`).Has(t, 200)
-	second.Call(t, "POST /links", coded("spring")).Has(t, 201)
+	second.Call(t, "PUT /namespaces/jaunt.codes/home", `{"region": null}`).Refuses(t, 503, "home_unreachable")
+	second.Create(t, `{"url": "https://example.com/generated"}`)
 	cutOff := awaitRead(t, second, "/regions", func(r client.Regions) bool { return !r.Items[0].Up })
 	if other, own := cutOff.Items[0], cutOff.Items[1]; other.Backlog == 0 || other.LagSeconds == nil || own.LagSeconds != nil {
 		t.Errorf("while cut off, the regions are %+v", cutOff)
 	}
 	network.Heal()
 	awaitRead(t, second, "/regions", func(r client.Regions) bool { return r.Items[0].Up && r.Items[0].Backlog == 0 })
+	second.Call(t, "PUT /namespaces/jaunt.codes/home", `{"region": null}`).Has(t, 200)
 
 	second.Call(t, "DELETE /regions/2", "").Refuses(t, 409, "own_region")
 	second.Call(t, "DELETE /regions/9", "").Refuses(t, 404, "region_not_found")

@@ -16,7 +16,7 @@ func (p *Program) conflictsCommand() *cobra.Command {
 		Short: "List what was lost to another region",
 		Long:  "List the codes and names that two regions granted, with what the later claim got instead. The newest come first.",
 		Example: `  jaunt regions conflicts
-  jaunt regions conflicts --space acme --with-dismissed`,
+  jaunt regions conflicts --space 1001 --with-dismissed`,
 	}
 	r := p.addRemoteFlags(command)
 	r.addSpaceFlag(command, "only those of this `SPACE`, by ID or handle")
@@ -24,10 +24,10 @@ func (p *Program) conflictsCommand() *cobra.Command {
 	command.Flags().BoolVar(&query.WithDismissed, "with-dismissed", false, "list the dismissed ones too")
 	return group(listing[client.Conflict]{
 		plural: "conflicts",
-		header: []string{"ID", "TIME", "KIND", "SUBJECT", "IN", "WANTED", "GIVEN", "DISMISSED"},
+		header: []string{"ID", "TIME", "KIND", "REGION", "SPACE", "SUBJECT", "IN", "WANTED", "GIVEN", "DISMISSED"},
 		row: func(_ *call, c client.Conflict) []string {
 			return []string{
-				decimal(c.ID), formatTime(c.CreatedAt), string(c.Kind), decimal(c.Subject), cmp.Or(c.Domain, c.Namespace),
+				decimal(c.ID), formatTime(c.CreatedAt), string(c.Kind), decimal(c.Region), idOrNothing(c.Space), decimal(c.Subject), cmp.Or(c.Domain, c.Namespace),
 				c.Wanted, c.Given, yesNo(c.DismissedAt != nil),
 			}
 		},

@@ -148,7 +148,11 @@ func addAttributesFlag(command *cobra.Command, target *json.RawMessage, help str
 }
 
 func spaceRow(_ *call, s client.Space) []string {
-	return []string{decimal(s.ID), s.Handle, s.Type, strings.Join(s.Flags, ","), s.Name}
+	marks := s.Flags
+	if s.Provisional {
+		marks = append([]string{"provisional"}, marks...)
+	}
+	return []string{decimal(s.ID), s.Handle, s.Type, strings.Join(marks, ","), s.Name}
 }
 
 func spaceFields(c *call, s client.Space) [][2]string {

@@ -52,9 +52,9 @@ func (e *Exchange) checkMemory(ctx context.Context) error {
 	return asking.Wait()
 }
 
-// IsFounded reports whether any region with the key answers, so that an empty database must not found another installation.
-func IsFounded(ctx context.Context, lines *backbone.Backbone, key string) bool {
+// Sponsors returns the installations that answer to a key.
+func Sponsors(ctx context.Context, lines *backbone.Backbone, key string) []backbone.Sponsor {
 	awaitNATS(ctx, lines)
 	sponsors, _ := lines.Line("", []byte(key)).Sponsors(ctx)
-	return len(sponsors) > 0
+	return sponsors
 }

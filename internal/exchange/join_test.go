@@ -102,7 +102,9 @@ func TestStartsThatWouldMixRegionsUpAreRefused(t *testing.T) {
 	})
 	first.Call(t, "GET /status", "").Has(t, http.StatusOK)
 
-	wantRefusedStart(t, "this database is empty, but regions with this --region-key answer", apitest.InRegion(network, 1))
+	wantRefusedStart(t, "regions of another installation", apitest.InRegion(network, 1))
+	wantRefusedStart(t, "regions of another installation", in(alone.Data), apitest.InRegion(network, 1))
+	alone.Restart(apitest.InRegion(network, 1), func(s *config.Settings) { s.RegionKey = "the-key-of-another-installation" })
 	alone.Restart(apitest.InRegion(network, 1), func(s *config.Settings) { s.NATS, s.RegionNATS = network.Own(3), nil })
 	wantRefusedStart(t, "several installations", apitest.InRegion(network, 2), func(s *config.Settings) { s.Region = 4 })
 }

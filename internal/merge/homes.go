@@ -292,5 +292,5 @@ func (r *Replica) DropLapsedGrants(ctx context.Context) error {
 
 // HomeUnreachable refuses a claim that its home has not answered.
 func HomeUnreachable(home region.ID, cause error) error {
-	return fault.Outage("home_unreachable", fmt.Sprintf("the name's namespace has its home in region %d, which does not answer", home), cause)
+	return fault.Outage("home_unreachable", fmt.Sprintf("region %d is the home of such codes or names, and does not answer; try again later", home), cause)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/backbone"
@@ -35,7 +37,7 @@ func (s *Server) checkRegion(ctx context.Context) error {
 		return fmt.Errorf("this database has begun to join as region %d; start with --region %[1]d, or with an empty one", state.Region)
 	case state.Region == 0 && wanted > region.First && founded:
 		return fmt.Errorf("region %d must join with an empty database, and this one holds an installation; "+
-			"give it a new --data or --database, or make this one --region 1", wanted)
+			"give it a new --data or --database, and bring links over with jaunt export and jaunt import", wanted)
 	}
 	return nil
 }
@@ -44,22 +46,21 @@ func (s *Server) connectRegions(ctx context.Context) *backbone.Backbone {
 	return backbone.Connect(ctx, backbone.Options{Region: s.settings.Region, Own: s.settings.NATS, Others: s.settings.RegionNATS, Log: s.log})
 }
 
-// checkFounding keeps a region 1 that has lost its database from giving the installation's codes away.
+// checkFounding keeps a region 1 that has lost its database, or was given the wrong one, from giving the installation's codes away.
 func (s *Server) checkFounding(ctx context.Context) error {
-	if _, founded, err := s.store.Secrets(ctx); err != nil || founded {
+	if state, err := s.store.RegionState(ctx); err != nil || state.Region != 0 {
 		return err
 	}
 	lines := s.connectRegions(ctx)
 	defer lines.Close()
-	if !exchange.IsFounded(ctx, lines, s.settings.RegionKey) {
-		return nil
+	sponsors := exchange.Sponsors(ctx, lines, s.settings.RegionKey)
+	// Another node of this region may have founded it meanwhile, and answered.
+	secrets, _, err := s.store.Secrets(ctx)
+	if err == nil && slices.ContainsFunc(sponsors, func(other backbone.Sponsor) bool { return !strings.HasPrefix(secrets.Installation(), other.Installation) }) {
+		return errors.New("regions of another installation answer to this --region-key, and installations cannot be merged; start with region 1's own " +
+			"database, join with an empty one under a number that was never used, or give a new installation another key")
 	}
-	// It may have been another node of this region that answered.
-	if _, founded, err := s.store.Secrets(ctx); err != nil || founded {
-		return err
-	}
-	return errors.New("this database is empty, but regions with this --region-key answer already; start with region 1's own database, " +
-		"join under a number that was never used, or give a new installation another key")
+	return err
 }
 
 func (s *Server) enterRegion(ctx context.Context) error {
