@@ -68,6 +68,10 @@ type Settings struct {
 	SecondCache
 	Replicas
 	Metrics
+	Backups
+	Housekeeping
+	ClickStorage
+	Upgrades
 }
 
 // setting is a flag, a variable and a TOML key at once.
@@ -88,7 +92,8 @@ type setting struct {
 
 var table = slices.Concat(basicSettings, demoSettings, httpsSettings, analyticsSettings, outboundSettings,
 	screeningSettings, limitsSettings, eventsSettings, signInSettings, reviewSettings, anonymousSettings,
-	clusterSettings, busSettings, regionSettings, regionClickSettings, redisSettings, replicaSettings, metricsSettings)
+	clusterSettings, busSettings, regionSettings, regionClickSettings, redisSettings, replicaSettings, metricsSettings,
+	backupSettings, housekeepingSettings, clickStorageSettings, upgradeSettings)
 
 var basicSettings = []setting{
 	{name: "listen", preset: "127.0.0.1:8080", help: "`HOST:PORT` to listen on",

@@ -56,7 +56,9 @@ func (s *Server) checkFounding(ctx context.Context) error {
 	sponsors := exchange.Sponsors(ctx, lines, s.settings.RegionKey)
 	// Another node of this region may have founded it meanwhile, and answered.
 	secrets, _, err := s.store.Secrets(ctx)
-	if err == nil && slices.ContainsFunc(sponsors, func(other backbone.Sponsor) bool { return !strings.HasPrefix(secrets.Installation(), other.Installation) }) {
+	if err == nil && slices.ContainsFunc(sponsors, func(other backbone.Sponsor) bool {
+		return !strings.HasPrefix(secrets.Installation(), other.Installation)
+	}) {
 		return errors.New("regions of another installation answer to this --region-key, and installations cannot be merged; start with region 1's own " +
 			"database, join with an empty one under a number that was never used, or give a new installation another key")
 	}

@@ -2,4 +2,6 @@ package store
 
 import "slices"
 
-func fifthTables() []tableSchema { return slices.Concat(regionTables(), gatheringTables()) }
+func fifthTables() []tableSchema {
+	return slices.Concat(regionTables(), gatheringTables(), backupTables(), coldTables(), checkTables())
+}

@@ -1,0 +1,5 @@
+package server
+
+import "context"
+
+func (s *Server) prepareUpgrade(context.Context) error { return nil }

@@ -1,0 +1,3 @@
+package store
+
+func backupTables() []tableSchema { return nil }
