@@ -35,8 +35,8 @@ type Program struct {
 	ShardScripts func(nodeURL string, shardURLs []string) (string, []string, error)
 }
 
-// Run runs the command that args name, without the program's own name, and returns the exit status.
-func (p *Program) Run(ctx context.Context, args []string) int {
+// Commands returns the root of a new tree of commands.
+func (p *Program) Commands() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "jaunt",
 		Short: "Jaunt makes short links and counts their clicks",
@@ -49,10 +49,6 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	// Cobra takes nil for os.Args.
-	root.SetArgs(append([]string{}, args...))
-	root.SetOut(p.Stdout)
-	root.SetErr(p.Stderr)
 	root.SetFlagErrorFunc(explainFlagError)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.AddCommand(p.serveCommand(), p.migrateCommand(), p.shardsCommand(), p.shortenCommand(), p.linksCommand(), p.importCommand(), p.exportCommand(),
@@ -61,7 +57,16 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand(), p.recordsCommand(),
 		p.bulkCommand(), p.missesCommand(), p.sharesCommand(), p.yourlsTokensCommand(),
 		p.blocklistCommand(), p.reviewCommand(), p.quotasCommand(), p.auditCommand(), p.webhooksCommand(), p.regionsCommand(), p.checkCommand())
+	return root
+}
 
+// Run runs the command that args name, without the program's own name, and returns the exit status.
+func (p *Program) Run(ctx context.Context, args []string) int {
+	root := p.Commands()
+	// Cobra takes nil for os.Args.
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitSuccess

@@ -46,9 +46,9 @@ func (r Roles) String() string {
 var clusterSettings = []setting{
 	{name: "role", preset: "all", list: true, help: "`LIST` of this node's roles in a cluster: redirect, api, worker or all",
 		set: into(parseRoles, func(s *Settings) *Roles { return &s.Roles })},
-	{name: "drain-time", preset: "none", help: "`PERIOD` for which a stopping node goes on serving while /-/ready says 503, or none",
+	{name: "drain-time", preset: "none", help: "`PERIOD` for which a stopping node goes on serving while /-/ready says 503: up to 1h, or none",
 		set: into(parseDrainTime, func(s *Settings) *time.Duration { return &s.DrainTime })},
-	{name: "max-connections", help: "largest `NUMBER` of open HTTP connections (default from --memory and the limit on open files)",
+	{name: "max-connections", help: "largest `NUMBER` of open HTTP connections, at least 64 (default from --memory and the limit on open files)",
 		set: into(countOfAtLeast(minConnections), func(s *Settings) *int { return &s.MaxConnections })},
 	{name: "max-calls", help: "largest `NUMBER` of API calls that run at once (default a quarter of --max-connections, up to 4096)",
 		set: into(countOfAtLeast(1), func(s *Settings) *int { return &s.MaxCalls })},

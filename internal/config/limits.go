@@ -30,7 +30,7 @@ var limitsSettings = []setting{
 		set: into(parseRate, func(s *Settings) *throttle.Rate { return &s.WrongKeyRate })},
 	{name: "miss-rate", preset: "300/1m", help: "`RATE` of unknown codes at which a public address is blocked, or none",
 		set: into(parseRate, func(s *Settings) *throttle.Rate { return &s.MissRate })},
-	{name: "miss-block", preset: "10m", help: "`PERIOD` for which an address that reached --miss-rate can open no link",
+	{name: "miss-block", preset: "10m", help: "`PERIOD` for which an address that reached --miss-rate can open no link, from 1s to 1d",
 		set: into(parseWindow, func(s *Settings) *time.Duration { return &s.MissBlock })},
 }
 

@@ -45,6 +45,11 @@ func AddFlags(flags *pflag.FlagSet) {
 	}
 }
 
+// IsSecret reports whether a setting may hold a password or a key.
+func IsSecret(name string) bool {
+	return slices.ContainsFunc(table, func(row setting) bool { return row.name == name && row.secret })
+}
+
 // Load combines parsed flags from AddFlags, an environment in the form of os.Environ, and the TOML file that either
 // names, in that order of precedence. Its error has a line for each unknown or bad setting.
 func Load(flags *pflag.FlagSet, environ []string) (Settings, error) {

@@ -22,7 +22,7 @@ type Regions struct {
 }
 
 var regionSettings = []setting{
-	{name: "region", preset: "none", help: "`NUMBER` of this node's region, from 1 to 16, or none; 1 founds the installation",
+	{name: "region", preset: "none", help: "`NUMBER` of this node's region, from 1 to 16, or none; 1 founds the installation, and others join with an empty database; needs --nats",
 		set: into(parseRegion, func(s *Settings) *region.ID { return &s.Region })},
 	{name: "region-nats", list: true, secret: true, help: "`LIST` of URLs of the other regions' NATS servers (default none: all share --nats)",
 		set: into(parseRegionNATS, func(s *Settings) *[]string { return &s.RegionNATS })},

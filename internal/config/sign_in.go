@@ -28,7 +28,7 @@ type SignIn struct {
 var signInSettings = []setting{
 	{name: "registration", preset: "closed", help: "`MODE`: closed (only administrators invite newcomers), invite (owners of spaces too) or open",
 		set: into(parseRegistration, func(s *Settings) *signin.Registration { return &s.Registration })},
-	{name: "session-lifetime", preset: "30d", help: "`PERIOD` after which a browser must sign in again",
+	{name: "session-lifetime", preset: "30d", help: "`PERIOD` after which a browser must sign in again, up to 400d",
 		set: into(parseLifetime, func(s *Settings) *time.Duration { return &s.SessionLifetime })},
 	{name: "wrong-password-rate", preset: "30/10m", help: "`RATE` of failed sign-ins from each public address, or none",
 		set: into(parseRate, func(s *Settings) *throttle.Rate { return &s.WrongPasswordRate })},
