@@ -130,7 +130,7 @@ func (e *clusterEngines) redisFigure(name string) (int64, error) {
 }
 
 func (e *clusterEngines) startNATS() error {
-	monitor, err := freeAddress()
+	monitor, err := servers.FreeAddress()
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -17,6 +16,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/testkit/process"
+	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
 // nginxConfig takes the map's entries and the address. The log holds the facts of a click.
@@ -64,7 +64,7 @@ func startNginx(ctx context.Context, program string, pin, codes []string) (*ngin
 	if err != nil {
 		return nil, err
 	}
-	address, err := freeAddress()
+	address, err := servers.FreeAddress()
 	if err != nil {
 		return nil, err
 	}
@@ -106,14 +106,6 @@ func mapEntries(codes []string) string {
 		}
 	}
 	return entries.String()
-}
-
-func freeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
 }
 
 func (n *nginx) stop() {

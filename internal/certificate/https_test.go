@@ -19,20 +19,12 @@ import (
 
 	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/config"
+	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
 	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
 const site = "https://example.com/"
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain for %s", what)
-		}
-	}
-}
 
 // visit asks the server's HTTPS port for a URL, and returns the Location and the certificate.
 func visit(t *testing.T, s *apitest.Server, roots *x509.CertPool, url string) (string, *x509.Certificate, error) {
@@ -72,7 +64,7 @@ func stateOf(t *testing.T, s *apitest.Server, host string) client.Certificate {
 
 func awaitState(t *testing.T, s *apitest.Server, host, status string) client.Certificate {
 	t.Helper()
-	eventually(t, "the certificate of "+host+" to be "+status, func() bool { return stateOf(t, s, host).Status == status })
+	testkit.Until(t, "the certificate of "+host+" to be "+status, func() bool { return stateOf(t, s, host).Status == status })
 	return stateOf(t, s, host)
 }
 
@@ -132,7 +124,7 @@ func TestPebbleIssuesCertificates(t *testing.T) {
 	for _, host := range []string{"go.example", "elsewhere.example", "empty.example"} {
 		s.Call(t, "DELETE /domains/"+host, "").Has(t, 204)
 	}
-	eventually(t, "a removed domain without links to be refused", func() bool { return refuses(t, s, "empty.example") })
+	testkit.Until(t, "a removed domain without links to be refused", func() bool { return refuses(t, s, "empty.example") })
 
 	orders := p.orders.Load()
 	s.Restart()
@@ -175,7 +167,7 @@ func TestACertificateNearItsEndIsRenewed(t *testing.T) {
 	s.Restart(func(next *config.Settings) {
 		next.Listen, next.HTTPSListen = strings.TrimPrefix(s.URL, "http://"), s.HTTPSAddress
 	})
-	eventually(t, "a new certificate", func() bool { return follow(t, s, p.roots, link) != first })
+	testkit.Until(t, "a new certificate", func() bool { return follow(t, s, p.roots, link) != first })
 	same(t, "orders", p.orders.Load(), 2)
 }
 
@@ -211,7 +203,7 @@ func TestTheOperatorsOwnCertificate(t *testing.T) {
 	writePEM(t, certFile, "CERTIFICATE", cert)
 	same(t, "the certificate in use", follow(t, s, p.roots, link), first)
 	writePEM(t, keyFile, "PRIVATE KEY", key)
-	eventually(t, "the new certificate", func() bool { return follow(t, s, p.roots, link) == second })
+	testkit.Until(t, "the new certificate", func() bool { return follow(t, s, p.roots, link) == second })
 	state := stateOf(t, s, "go.own.example")
 	same(t, "states", fmt.Sprint(state.Status, " ", state.Own, " ", stateOf(t, s, "other.example").Status), "valid true none")
 

@@ -7,8 +7,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
 
 	_ "github.com/ClickHouse/clickhouse-go/v2" // The driver of ClickHouse's administrator.
@@ -63,14 +61,9 @@ func StartClickHouse() (s *Server, err error) {
 func EachWarehouse(t *testing.T, test func(t *testing.T, warehouse string)) {
 	t.Helper()
 	t.Run("duckdb", func(t *testing.T) { test(t, "") })
-	if wantsClickHouse() {
+	if isAskedFor(string(ClickHouse)) {
 		t.Run("clickhouse", func(t *testing.T) { test(t, NewWarehouse(t)) })
 	}
-}
-
-func wantsClickHouse() bool {
-	chosen := os.Getenv("JAUNT_TEST_ENGINES")
-	return chosen == "" && os.Getenv("JAUNT_TEST_ALL") == "1" || slices.Contains(strings.Split(chosen, ","), string(ClickHouse))
 }
 
 // NewWarehouse returns the URL of an empty database on the package's ClickHouse server. A plain run skips the test.
@@ -97,7 +90,7 @@ func OwnWarehouse(t *testing.T) (server *Server, warehouse string) {
 
 func startClickHouse(t *testing.T) *Server {
 	t.Helper()
-	if !wantsClickHouse() {
+	if !isAskedFor(string(ClickHouse)) {
 		t.Skip("ClickHouse is tested with JAUNT_TEST_ALL=1, or if JAUNT_TEST_ENGINES lists clickhouse")
 	}
 	s, err := StartClickHouse()

@@ -24,14 +24,14 @@ func (r *Replicated) startGalera() error {
 	}
 	peers := make([]string, galeraMembers)
 	for i := range peers {
-		if peers[i], err = freeAddress(); err != nil {
+		if peers[i], err = FreeAddress(); err != nil {
 			return err
 		}
 	}
 	for i, own := range peers {
 		s, err := r.add(MariaDB, func(s *Server) error {
-			increments, incrementsErr := freeAddress()
-			snapshots, snapshotsErr := freeAddress()
+			increments, incrementsErr := FreeAddress()
+			snapshots, snapshotsErr := FreeAddress()
 			err := errors.Join(incrementsErr, snapshotsErr, s.makeMariaDB(false))
 			if i > 0 {
 				s.line = asJoiner(s.line)
@@ -70,9 +70,4 @@ func (r Replicated) AwaitSynced() error {
 		}
 	}
 	return nil
-}
-
-func freeAddress() (string, error) {
-	port, err := FreePort()
-	return "127.0.0.1:" + port, err
 }

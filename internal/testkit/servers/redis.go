@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -54,14 +53,10 @@ func StartRedis(args ...string) (r *Redis, err error) {
 	return nil, fmt.Errorf("start Redis: %w", err)
 }
 
-// OwnRedis runs a server until the test ends. It skips the test unless JAUNT_TEST_ENGINES lists redis, or is empty
-// while JAUNT_TEST_ALL is set.
+// OwnRedis runs a server until the test ends. A plain run skips the test.
 func OwnRedis(t *testing.T, args ...string) *Redis {
 	t.Helper()
-	chosen := os.Getenv("JAUNT_TEST_ENGINES")
-	if all := chosen == "" && os.Getenv("JAUNT_TEST_ALL") != ""; !all && !slices.Contains(strings.Split(chosen, ","), "redis") {
-		t.Skip("set JAUNT_TEST_ALL=1 or JAUNT_TEST_ENGINES=redis to test with Redis")
-	}
+	skipUnlessAskedFor(t, "redis")
 	r, err := StartRedis(args...)
 	checkStart(t, err)
 	t.Cleanup(r.Stop)

@@ -98,6 +98,12 @@ func FreePort() (port string, err error) {
 	return "", err
 }
 
+// FreeAddress is FreePort with its host.
+func FreeAddress() (string, error) {
+	port, err := FreePort()
+	return "127.0.0.1:" + port, err
+}
+
 // find looks for a program on the path, and then where packages put it.
 func find(program, debianPackage string, patterns ...string) (string, error) {
 	if path, err := exec.LookPath(program); err == nil {

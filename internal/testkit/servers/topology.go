@@ -2,7 +2,6 @@ package servers
 
 import (
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -40,14 +39,10 @@ func StartReplicated(topology Topology) (r Replicated, err error) {
 	return r, nil
 }
 
-// Replicate gives the test servers of its own. They are slow to start, so it skips the test unless JAUNT_TEST_ENGINES
-// names the topology, or is empty while JAUNT_TEST_ALL is set.
+// Replicate gives the test servers of its own. They are slow to start, so a plain run skips it.
 func Replicate(t *testing.T, topology Topology) Replicated {
 	t.Helper()
-	chosen := os.Getenv("JAUNT_TEST_ENGINES")
-	if all := chosen == "" && os.Getenv("JAUNT_TEST_ALL") != ""; !all && !slices.Contains(strings.Split(chosen, ","), string(topology)) {
-		t.Skipf("set JAUNT_TEST_ALL=1 or JAUNT_TEST_ENGINES=%s to run this", topology)
-	}
+	skipUnlessAskedFor(t, string(topology))
 	r, err := StartReplicated(topology)
 	checkStart(t, err)
 	t.Cleanup(r.Stop)
