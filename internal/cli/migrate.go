@@ -26,7 +26,7 @@ The settings are read as serve reads them.`,
 	flags := command.Flags()
 	config.AddFlags(flags)
 	flags.VisitAll(func(flag *pflag.Flag) {
-		flag.Hidden = !slices.Contains([]string{"config", "data", "database", "warehouse", "memory"}, flag.Name)
+		flag.Hidden = !slices.Contains([]string{"config", "data", "database", "warehouse", "memory", "upgrade-copy"}, flag.Name)
 	})
 	asJSON := flags.Bool("json", false, "print JSON")
 	completeFlag(command, "data", completeFolders)

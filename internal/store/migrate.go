@@ -63,6 +63,10 @@ func (e *engine) migrate(ctx context.Context, log *slog.Logger) error {
 	if version > int64(len(migrations)) {
 		return fmt.Errorf("it has format version %d, from a newer release; this one knows up to %d", version, len(migrations))
 	}
+	if e.shared && version > 0 && version < int64(len(migrations)) {
+		log.Warn("migrating the database, of which Jaunt keeps no copy; no older release will start on it afterwards",
+			"from_format", version, "to_format", len(migrations))
+	}
 	_, err = provider.Up(ctx)
 	return err
 }

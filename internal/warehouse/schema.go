@@ -83,20 +83,28 @@ func inspect(ctx context.Context, db *sql.DB, attachReadOnly string) error {
 	return err
 }
 
-// checkSchema returns the version of a file that this release can use, which is 0 for an empty one.
+// checkSchema returns the version of a file that this release can use.
 func checkSchema(ctx context.Context, db *sql.DB) (version int, err error) {
-	err = db.QueryRowContext(ctx, "SELECT version FROM warehouse.schema_version").Scan(&version)
+	conn, err := db.Conn(ctx)
 	if err != nil {
-		var tables int
-		count := db.QueryRowContext(ctx, "SELECT count(*) FROM duckdb_tables() WHERE database_name = 'warehouse'")
-		if count.Scan(&tables) == nil && tables == 0 {
-			return 0, nil
-		}
-		return 0, fmt.Errorf("it is not a warehouse of Jaunt: %w", err)
+		return 0, err
 	}
-	if version > len(migrations) {
+	defer conn.Close()
+	if version, err = (transaction{ctx, conn}).format(); version > len(migrations) {
 		return 0, fmt.Errorf("it was written by a newer release of Jaunt (schema %d, this release knows %d)",
 			version, len(migrations))
 	}
-	return version, nil
+	return version, err
+}
+
+// format is 0 for an empty file.
+func (tx transaction) format() (version int, err error) {
+	if err = tx.row("SELECT version FROM warehouse.schema_version", &version); err == nil {
+		return version, nil
+	}
+	var tables int
+	if tx.row("SELECT count(*) FROM duckdb_tables() WHERE database_name = 'warehouse'", &tables) == nil && tables == 0 {
+		return 0, nil
+	}
+	return 0, fmt.Errorf("it is not a warehouse of Jaunt: %w", err)
 }

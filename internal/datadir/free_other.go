@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !freebsd
+
+package datadir
+
+func (d *Dir) FreeBytes() (free int64, known bool) { return 0, false }

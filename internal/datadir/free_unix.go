@@ -1,0 +1,15 @@
+//go:build linux || darwin || freebsd
+
+package datadir
+
+import "golang.org/x/sys/unix"
+
+// FreeBytes is the room on the folder's disk, if the system tells.
+func (d *Dir) FreeBytes() (free int64, known bool) {
+	var disk unix.Statfs_t
+	// Some network file systems answer with zeros.
+	if err := unix.Statfs(d.path, &disk); err != nil || disk.Blocks == 0 {
+		return 0, false
+	}
+	return int64(disk.Bavail) * int64(disk.Bsize), true //nolint:unconvert // The types differ between systems.
+}

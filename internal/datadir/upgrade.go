@@ -1,0 +1,37 @@
+package datadir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// At names the files of a folder, without creating or locking it.
+func At(path string) *Dir { return &Dir{path: path} }
+
+// Look lets a reader see a folder that no process is writing to, and changes nothing in it. It does not call the reader
+// while another process holds the folder, which Open reports.
+func Look(path string, read func(*Dir) error) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return fmt.Errorf("finding the data folder: %w", err)
+	}
+	lock := flock.New(filepath.Join(path, lockFile), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	if free, err := lock.TryRLock(); free || errors.Is(err, fs.ErrNotExist) {
+		return read(At(path))
+	}
+	return nil
+}
+
+func (d *Dir) Path() string { return d.path }
+
+// BeforeUpgrade is the folder of the copy that an upgrade keeps.
+func (d *Dir) BeforeUpgrade() string { return filepath.Join(d.path, "before-upgrade") }
+
+// WriteLine replaces a file in one step that survives a power loss.
+func WriteLine(path, line string) error { return writeLine(path, line) }

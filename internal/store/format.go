@@ -1,0 +1,61 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+)
+
+// Format is the one that this release migrates a database to.
+func Format() int { return len(migrations) }
+
+// FormatOf is 0 for an SQLite file that is absent or empty. It changes nothing.
+func FormatOf(ctx context.Context, path string) (format int, err error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	}
+	address, tidy := readOnly(path)
+	defer tidy()
+	err = withFile(address, func(db *sql.DB) error {
+		if found, err := hasTable(ctx, db, "schema_versions"); err != nil || !found {
+			return err
+		}
+		return db.QueryRowContext(ctx, "SELECT coalesce(max(version_id), 0) FROM schema_versions").Scan(&format)
+	})
+	return format, err
+}
+
+func fileAddress(path, parameters string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + parameters
+}
+
+// readOnly addresses an SQLite file so that every byte beside it stays too. With mode=ro alone, SQLite would still make
+// a log and rebuild the log's index.
+func readOnly(path string) (address string, tidy func()) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if log, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) || err == nil && log.Size() == 0 {
+		return fileAddress(path, "mode=ro&immutable=1"), func() {}
+	}
+	if _, err := os.Stat(path + "-shm"); errors.Is(err, fs.ErrNotExist) {
+		return fileAddress(path, "mode=ro"), func() { _ = os.Remove(path + "-shm") } // It is only an index.
+	}
+	return fileAddress(path, "mode=ro&readonly_shm=1"), func() {}
+}
+
+// withFile gives one connection to an SQLite file in whatever format it has.
+func withFile(address string, work func(*sql.DB) error) error {
+	db := sql.OpenDB(sqliteConnector{address, "PRAGMA fullfsync = ON"})
+	db.SetMaxOpenConns(1)
+	return errors.Join(work(db), db.Close())
+}
+
+func hasTable(ctx context.Context, db *sql.DB, name string) (found bool, err error) {
+	err = db.QueryRowContext(ctx, "SELECT count(*) > 0 FROM main.sqlite_schema WHERE type = 'table' AND name = ?", name).Scan(&found)
+	return found, err
+}
