@@ -11,6 +11,7 @@ import (
 	"github.com/jaunt/jaunt/internal/migrate"
 	"github.com/jaunt/jaunt/internal/server"
 	"github.com/jaunt/jaunt/internal/store"
+	"github.com/jaunt/jaunt/internal/upgrade"
 )
 
 func main() {
@@ -19,7 +20,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	program := cli.Program{
 		Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Serve: server.Run, Migrate: migrate.Run, ShardScripts: store.ShardScripts,
+		Serve: server.Run, Migrate: migrate.Run, Rollback: upgrade.RollBack, ShardScripts: store.ShardScripts,
 	}
 	os.Exit(program.Run(ctx, os.Args[1:]))
 }

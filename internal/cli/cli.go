@@ -12,6 +12,7 @@ import (
 
 	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/config"
+	"github.com/jaunt/jaunt/internal/upgrade/rollback"
 	"github.com/jaunt/jaunt/internal/version"
 )
 
@@ -31,6 +32,8 @@ type Program struct {
 	Serve func(context.Context, config.Settings, io.Writer) error
 	// Migrate returns how many rows it has copied to each table.
 	Migrate func(context.Context, config.Settings, io.Writer) (map[string]int64, error)
+	// Rollback puts back the copy that an upgrade kept in a data folder.
+	Rollback func(ctx context.Context, data string, dryRun bool) (rollback.Report, error)
 	// ShardScripts returns the SQL for a Spider node and for each shard.
 	ShardScripts func(nodeURL string, shardURLs []string) (string, []string, error)
 }
@@ -51,7 +54,7 @@ func (p *Program) Commands() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
-	root.AddCommand(p.serveCommand(), p.migrateCommand(), p.shardsCommand(), p.shortenCommand(), p.linksCommand(), p.importCommand(), p.exportCommand(),
+	root.AddCommand(p.serveCommand(), p.migrateCommand(), p.rollbackCommand(), p.shardsCommand(), p.shortenCommand(), p.linksCommand(), p.importCommand(), p.exportCommand(),
 		p.statsCommand(), p.clicksCommand(), p.qrCommand(), p.domainsCommand(),
 		p.spacesCommand(), p.pageCommand(), p.membersCommand(), p.keysCommand(), p.accountsCommand(), p.identitiesCommand(), p.invitationsCommand(), p.recoverCommand(),
 		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand(), p.recordsCommand(),

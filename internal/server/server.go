@@ -61,20 +61,21 @@ type Server struct {
 	clickParts
 	serviceParts
 	metricsParts
+	upgradeParts
 }
 
 // Start returns once the server takes requests. It runs until Stop, even if ctx ends.
 func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Server, error) {
 	s := &Server{settings: settings, budget: divide(&settings), capacity: capacityOf(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
-		s.makeDemoFolder, s.claimMetrics,
+		s.makeDemoFolder, s.refuseNewer, s.claimMetrics,
 		s.claim, s.claimRPC, s.claimHTTPS, s.prepareUpgrade, s.openRecords, s.openLeases, s.checkNode, s.openRedis, s.openCaches, s.openWebhooks,
 		s.startRegion, s.openDomains, s.openBus, s.openWarehouse, s.claimNode, s.openClicks,
 		s.buildServices, s.startAnalytics, s.buildVisitors, s.openBans, s.startMisses, s.startBlocklist, s.startCheckups, s.startQuotas, s.startEvents,
 		s.startSignIn, s.startShares, s.startYourls, s.startReview, s.startAnonymous, s.startErasure, s.startProfiles,
 		s.openSpool, s.buildTransfer, s.startRecordsAndCampaigns, s.hearBlocks, s.serveRegions,
 		s.showRegions, s.startBackups, s.startHousekeeping, s.startIntegrity, s.serveMetrics,
-		s.fillDemo, s.startJobs, s.serveRPC, s.orderCertificates, s.serve, s.endStreamsFirst, s.drainFirst,
+		s.fillDemo, s.startJobs, s.expireUpgradeCopy, s.serveRPC, s.orderCertificates, s.serve, s.endStreamsFirst, s.drainFirst,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(err, s.Stop())
