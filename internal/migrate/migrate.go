@@ -16,6 +16,7 @@ import (
 	"github.com/jaunt/jaunt/internal/datadir"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/store"
+	"github.com/jaunt/jaunt/internal/upgrade"
 	"github.com/jaunt/jaunt/internal/warehouse"
 )
 
@@ -37,6 +38,11 @@ func Run(ctx context.Context, settings config.Settings, stderr io.Writer) (copie
 		return nil, fmt.Errorf("there is no data folder %s; name it with --data", settings.Data)
 	}
 	m := &migration{settings: settings, log: slog.New(slog.NewTextHandler(stderr, nil))}
+	// The files that are copied are brought up to this release's formats first.
+	folder := upgrade.Options{Copy: settings.UpgradeCopy, Log: m.log}
+	if _, err := upgrade.Admit(ctx, settings.Data, folder); err != nil {
+		return nil, err
+	}
 	if m.dir, err = datadir.Open(settings.Data); err != nil {
 		return nil, err
 	}
@@ -45,6 +51,10 @@ func Run(ctx context.Context, settings config.Settings, stderr io.Writer) (copie
 		return nil, err
 	} else if m.installation == "" {
 		return nil, fmt.Errorf("no server has used the folder %s; name the right one with --data", settings.Data)
+	}
+
+	if err := upgrade.Prepare(ctx, m.dir, folder); err != nil {
+		return nil, err
 	}
 
 	m.copied = map[string]int64{}
@@ -127,6 +137,11 @@ func (m *migration) copyClicks(ctx context.Context) (err error) {
 	tables, err := warehouse.Copy(ctx, from, name, to, m.report)
 	if err != nil {
 		return fmt.Errorf("copy the clicks: %w", err)
+	}
+	if files, place, err := from.SentArchives(); err != nil {
+		return err
+	} else if files > 0 {
+		m.log.Warn("the files of old clicks stay in the click storage, where erasures will no longer reach them", "files", files, "place", place)
 	}
 	maps.Copy(m.copied, tables)
 	m.spent = append(m.spent, m.dir.Archive(), m.dir.Warehouse(), m.dir.MigrationPath())

@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 
+	"github.com/jaunt/jaunt/internal/bucket"
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/warehouse"
@@ -54,6 +55,9 @@ func (s *Server) startAnalytics(ctx context.Context) error {
 	switch engine := s.warehouse.(type) {
 	case *warehouse.DuckDB:
 		options.Local = engine
+		if err := s.openClickStorage(engine); err != nil {
+			return err
+		}
 	case *warehouse.ClickHouse:
 		options.Shared = engine
 	}
@@ -68,6 +72,22 @@ func (s *Server) startAnalytics(ctx context.Context) error {
 		s.runUntilStop(ctx, func(ctx context.Context) { s.services.Stats.Keep(ctx, s.log) })
 	}
 	return nil
+}
+
+// openClickStorage calls no server, so a start does not depend on the bucket. The journal's ID tells this node from
+// the others, and comes back with a restored folder.
+func (s *Server) openClickStorage(engine *warehouse.DuckDB) error {
+	if s.settings.ClickBucket == "" {
+		if files, place, _ := engine.SentArchives(); files > 0 { // An erasure reports a marker that cannot be read.
+			s.log.Warn("without click-storage, erasures cannot reach the files that have moved there", "files", files, "place", place)
+		}
+		return nil
+	}
+	storage, err := bucket.Open(s.settings.ClickBucket)
+	if err == nil {
+		engine.SendArchivesTo(storage, s.secrets.Installation()+"/"+s.clicks.Journal())
+	}
+	return err
 }
 
 // endStreamsFirst is the last step of a start, so that a stop ends the live streams before it waits for requests.

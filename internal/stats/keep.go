@@ -74,7 +74,27 @@ func (s *Service) keep(ctx context.Context, log *slog.Logger) (postponed bool, e
 	if err == nil && (files > 0 || unswept) {
 		err = s.inTurn(ctx, s.Local.SweepTexts)
 	}
+	// A full disk fails the steps above, and sending is what makes room.
+	if stuck == nil {
+		err = errors.Join(err, s.sendArchives(ctx, log))
+	}
 	return postponed, errors.Join(stuck, err)
+}
+
+func (s *Service) sendArchives(ctx context.Context, log *slog.Logger) (err error) {
+	files := 0
+	for sent := true; sent && err == nil; {
+		err = s.inTurn(ctx, func(ctx context.Context) (err error) {
+			if sent, err = s.Local.SendArchive(ctx); sent {
+				files++
+			}
+			return err
+		})
+	}
+	if files > 0 {
+		log.Info("moved files of old clicks to the click storage", "files", files)
+	}
+	return err
 }
 
 func (s *Service) finishInterrupted(ctx context.Context) error {

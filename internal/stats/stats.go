@@ -41,6 +41,7 @@ type Warehouse interface {
 type Local interface {
 	ArchiveDay(ctx context.Context, endedBy time.Time, name click.Namer) (moved bool, err error)
 	SettleArchives(ctx context.Context) error
+	SendArchive(ctx context.Context) (sent bool, err error)
 	RemoveErased(ctx context.Context) (found bool, err error)
 	SweepTexts(ctx context.Context) error
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/jaunt/jaunt/internal/datadir"
 )
 
-// The methods of this file and of erase.go must not run at the same time as one another.
+// The methods of this file, of erase.go and of remote_send.go must not run at the same time as one another.
 
 const (
 	archiveSuffix = ".parquet"

@@ -47,6 +47,8 @@ type DuckDBOptions struct {
 type DuckDB struct {
 	*scratch
 	options DuckDBOptions
+	// remote is nil while the archive's files stay in their folder.
+	remote *remote
 	// closing ends the running queries.
 	closing  context.Context
 	close    context.CancelFunc

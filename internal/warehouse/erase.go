@@ -93,7 +93,7 @@ func (d *DuckDB) CountSinceErasure(ctx context.Context, linkID int64) (click.Cou
 
 // FinishErasure takes the link's clicks out of the archives.
 func (d *DuckDB) FinishErasure(ctx context.Context, linkID int64) error {
-	if err := d.purgeArchives(ctx, fmt.Sprint("link_id = ", linkID)); err != nil {
+	if err := d.purgeArchives(ctx, []int64{linkID}); err != nil {
 		return err
 	}
 	return d.commit(ctx, func(tx transaction) error {
@@ -101,8 +101,12 @@ func (d *DuckDB) FinishErasure(ctx context.Context, linkID int64) error {
 	})
 }
 
-// purgeArchives rewrites each file that holds clicks which meet the condition.
-func (d *DuckDB) purgeArchives(ctx context.Context, condition string) error {
+// purgeArchives rewrites each file that holds clicks of the links, in the folder and in the bucket.
+func (d *DuckDB) purgeArchives(ctx context.Context, linkIDs []int64) error {
+	return errors.Join(d.purgeLocal(ctx, among("link_id", "BIGINT", linkIDs)), d.purgeRemote(ctx, linkIDs))
+}
+
+func (d *DuckDB) purgeLocal(ctx context.Context, condition string) error {
 	if err := d.SettleArchives(ctx); err != nil {
 		return err
 	}
@@ -129,18 +133,26 @@ func (d *DuckDB) purgeArchives(ctx context.Context, condition string) error {
 // DuckDB reads a path as a pattern.
 var literalPath = strings.NewReplacer("[", "[[]", "*", "[*]")
 
+func fromParquet(path string) string {
+	return fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", quoted(literalPath.Replace(path)))
+}
+
+func (tx transaction) holds(path, condition string) (held bool, err error) {
+	err = tx.row(fmt.Sprint("SELECT count(*) > 0 ", fromParquet(path), " WHERE ", condition), &held)
+	return held, err
+}
+
+func (tx transaction) copyWithout(path, condition, to string) error {
+	return tx.exec(fmt.Sprintf("COPY (%s WHERE NOT (%s)) TO %s %s", fromParquet(path), condition, quoted(to), parquetOptions))
+}
+
 func (d *DuckDB) purge(tx transaction, path, condition string) error {
-	source := fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", quoted(literalPath.Replace(path)))
-	var held int64
-	if err := tx.row(fmt.Sprint("SELECT count(*) ", source, " WHERE ", condition), &held); err != nil || held == 0 {
+	if held, err := tx.holds(path, condition); err != nil || !held {
 		return err
 	}
 	// No archive has this name, so SettleArchives removes what a crash leaves of it.
 	const draft = "clicks-purged" + draftSuffix
-	err := d.writeDurably(draft, func(to string) error {
-		return tx.exec(fmt.Sprintf("COPY (%s WHERE NOT (%s)) TO %s %s", source, condition, quoted(to), parquetOptions))
-	})
-	if err != nil {
+	if err := d.writeDurably(draft, func(to string) error { return tx.copyWithout(path, condition, to) }); err != nil {
 		return err
 	}
 	if err := os.Rename(filepath.Join(d.options.Archive, draft), path); err != nil {

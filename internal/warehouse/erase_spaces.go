@@ -27,7 +27,7 @@ func (d *DuckDB) EraseSpaces(ctx context.Context, spaceIDs []int64) (found bool,
 		return found, err
 	}
 	links := among("link_id", "BIGINT", archived)
-	if err := d.purgeArchives(ctx, links); err != nil {
+	if err := d.purgeArchives(ctx, archived); err != nil {
 		return false, err
 	}
 	return true, d.commit(ctx, func(tx transaction) error { return tx.exec("DELETE FROM warehouse.summaries WHERE " + links) })
