@@ -57,8 +57,8 @@ func releasedData(t *testing.T, format int) string {
 	return filepath.Join(unpackReleased(t, fmt.Sprintf("format-%d.tar.gz", format)), "data")
 }
 
-func serveData(t *testing.T, data string, adjust ...func(*config.Settings)) *apitest.Server {
-	return apitest.Start(t, "", append(adjust, asReleased, func(s *config.Settings) { s.Data, s.BaseURL = data, "https://go.example" })...)
+func serveData(t *testing.T, data string) *apitest.Server {
+	return apitest.Start(t, "", func(s *config.Settings) { s.Data, s.BaseURL = data, "https://go.example" })
 }
 
 func formatsOf(t *testing.T, folder string) (formats [2]int) {
@@ -182,11 +182,12 @@ func TestARollbackGivesNoCodeOrIDAgain(t *testing.T) {
 			report := rollBack(t, data)
 			if links := (rollback.Loss{Kind: "links", Added: 5, Changed: 1}); !slices.Contains(report.Records, links) ||
 				report.CustomCodes != 1 || report.Clicks == nil {
-				t.Errorf("the report is %+v", report)
+				t.Fatalf("the report is %+v", report)
 			}
-			// The release's own clicks count too if this machine's clock is behind them.
-			if made, err := warehouse.ClicksSince(t.Context(), datadir.At(data).Warehouse(), report.CopiedAt); err != nil || *report.Clicks < 1 || *report.Clicks < made {
-				t.Errorf("%d clicks are reported as lost, and the copy has %d of that time: %v", *report.Clicks, made, err)
+			// The release's own clicks count as later ones if this machine's clock is behind them.
+			own, err := warehouse.ClicksSince(t.Context(), datadir.At(data).Warehouse(), report.CopiedAt)
+			if lost := *report.Clicks; err != nil || lost < 1 || own == 0 && lost != 1 {
+				t.Errorf("%d clicks are reported as lost, want 1: %v", lost, err)
 			}
 			if got := formatsOf(t, data); got != released || got[0] != format {
 				t.Errorf("the formats are %v, and were %v", got, released)
