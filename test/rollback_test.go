@@ -247,6 +247,7 @@ func TestAnInterruptedUpgradeKeepsItsCopy(t *testing.T) {
 
 func TestAnInterruptedRollbackGoesOn(t *testing.T) {
 	t.Parallel()
+	testkit.Slow(t)
 	data := releasedData(t, 1)
 	dir, aside := datadir.At(data), filepath.Join(data, "rolled-back-test")
 	journal := hashFolder(t, dir.Journal())
@@ -277,6 +278,7 @@ func TestAnInterruptedRollbackGoesOn(t *testing.T) {
 
 func TestAnUnsafeRollbackIsRefused(t *testing.T) {
 	t.Parallel()
+	testkit.Slow(t)
 	upgraded := releasedData(t, 4)
 	serveData(t, upgraded).Stop()
 	for want, spoil := range map[string]func(dir *datadir.Dir){
@@ -298,6 +300,7 @@ func TestAnUnsafeRollbackIsRefused(t *testing.T) {
 
 func TestTheCopyGoesWhenItsTimeIsUp(t *testing.T) {
 	t.Parallel()
+	testkit.Slow(t)
 	data := releasedData(t, 4)
 	kept := datadir.At(data).BeforeUpgrade()
 	s := serveData(t, data)
