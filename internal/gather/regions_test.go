@@ -92,6 +92,7 @@ func clickStream(t *testing.T, url string) (jetstream.JetStream, jetstream.Strea
 func eachLayout(t *testing.T, test func(*testing.T, []*apitest.Server, *servers.Network)) {
 	for name, layout := range map[string]string{"duckdb": "---", "one clickhouse": "aaa", "two clickhouses": "abb"} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			network, warehouses := servers.NewNetwork(t, len(layout)), map[rune]string{'-': ""}
 			var regions []*apitest.Server
 			for i, letter := range layout {
@@ -106,6 +107,7 @@ func eachLayout(t *testing.T, test func(*testing.T, []*apitest.Server, *servers.
 }
 
 func TestTotalsAgreeAfterAPartitionARestartAndAnErasure(t *testing.T) {
+	t.Parallel()
 	eachLayout(t, func(t *testing.T, regions []*apitest.Server, network *servers.Network) {
 		share(t, "spring", regions...)
 		share(t, "erased", regions...)
@@ -158,6 +160,7 @@ func TestTotalsAgreeAfterAPartitionARestartAndAnErasure(t *testing.T) {
 }
 
 func TestOnlyOneRegionGathers(t *testing.T) {
+	t.Parallel()
 	network := servers.NewNetwork(t, 2, "max_payload: 16384")
 	central := apitest.Start(t, "", apitest.InRegion(network, 1))
 	edge := apitest.Start(t, "", apitest.InRegion(network, 2), func(s *config.Settings) { s.OwnClicksOnly = true })
@@ -178,6 +181,7 @@ func TestOnlyOneRegionGathers(t *testing.T) {
 }
 
 func TestWhatLeftTheStreamIsCountedAndANewStreamIsReadFromItsStart(t *testing.T) {
+	t.Parallel()
 	regions, network := apitest.StartRegions(t, 2)
 	share(t, "spring", regions...)
 	visit(t, regions[0], "spring", 2)
@@ -207,6 +211,7 @@ func TestWhatLeftTheStreamIsCountedAndANewStreamIsReadFromItsStart(t *testing.T)
 }
 
 func TestALaterRegionInheritsTheTotals(t *testing.T) {
+	t.Parallel()
 	servers.EachIfAsked(t, func(t *testing.T, database string) {
 		network := servers.NewNetwork(t, 2)
 		first := apitest.Start(t, database, func(s *config.Settings) { s.NATS = network.Own(1) })
@@ -230,6 +235,7 @@ func TestALaterRegionInheritsTheTotals(t *testing.T) {
 }
 
 func TestNodesWithADuckDBEachAllHaveEveryClick(t *testing.T) {
+	t.Parallel()
 	network, database := servers.NewNetwork(t, 2), servers.PostgresDatabase(t)
 	nodes := []*apitest.Server{
 		apitest.Start(t, database, apitest.InRegion(network, 1)), apitest.Start(t, database, apitest.InRegion(network, 1)),
@@ -250,6 +256,7 @@ func TestNodesWithADuckDBEachAllHaveEveryClick(t *testing.T) {
 }
 
 func TestClicksOfADeletedSpaceDoNotStay(t *testing.T) {
+	t.Parallel()
 	regions, network := apitest.StartRegions(t, 2)
 	share(t, "spring", regions...)
 	space := regions[0].Register(t, `{"handle": "acme"}`)
@@ -276,6 +283,7 @@ func TestClicksOfADeletedSpaceDoNotStay(t *testing.T) {
 }
 
 func TestALiveStreamShowsAClickOnceWhenRegionsShareNATS(t *testing.T) {
+	t.Parallel()
 	shared := servers.OwnNATS(t)
 	start := func(number region.ID) *apitest.Server {
 		return apitest.Start(t, "", func(s *config.Settings) { s.Region, s.NATS = number, shared.URL })
