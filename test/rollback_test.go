@@ -144,6 +144,16 @@ func TestANewerFolderIsRefusedUntouched(t *testing.T) {
 	}
 }
 
+func TestAKillBeforeTheLogsFirstPageLetsTheNextStartIn(t *testing.T) {
+	t.Parallel()
+	dir := datadir.At(releasedData(t, 4))
+	execAndCrash(t, "sqlite3", dir.Records(), "PRAGMA wal_checkpoint(TRUNCATE)", "UPDATE links SET title = 'unsaved'")
+	check(t, os.Truncate(dir.Records()+"-wal", 32))
+	if got := formatsOf(t, dir.Path()); got[0] != 4 {
+		t.Errorf("the formats are %v", got)
+	}
+}
+
 func TestARollbackGivesNoCodeOrIDAgain(t *testing.T) {
 	t.Parallel()
 	for _, format := range []int{4, 1} {
@@ -285,8 +295,10 @@ func TestAnUnsafeRollbackIsRefused(t *testing.T) {
 		"jaunt.db-wal is not as it was copied": func(dir *datadir.Dir) {
 			check(t, os.Truncate(datadir.At(dir.BeforeUpgrade()).Records()+"-wal", 4096))
 		},
-		"after jaunt migrate": func(dir *datadir.Dir) { check(t, os.Remove(dir.Records())) },
-		"cannot be compared":  func(dir *datadir.Dir) { execAndCrash(t, "sqlite3", dir.Records(), "DROP TABLE links") },
+		"after jaunt migrate":           func(dir *datadir.Dir) { check(t, os.Remove(dir.Records())) },
+		"not the ones that were copied": func(dir *datadir.Dir) { execAndCrash(t, "sqlite3", dir.Records(), "DELETE FROM settings") },
+		"missing from the copy":         func(dir *datadir.Dir) { check(t, os.RemoveAll(datadir.At(dir.BeforeUpgrade()).Journal())) },
+		"cannot be compared":            func(dir *datadir.Dir) { execAndCrash(t, "sqlite3", dir.Records(), "DROP TABLE links") },
 		"is a region's": func(dir *datadir.Dir) {
 			execAndCrash(t, "sqlite3", dir.Records(), "REPLACE INTO region_state VALUES (1, 1, 0, 0, 1, '', '')")
 		},

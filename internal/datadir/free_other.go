@@ -3,3 +3,5 @@
 package datadir
 
 func (d *Dir) FreeBytes() (free int64, known bool) { return 0, false }
+
+func (d *Dir) IsMounted(string) bool { return false }

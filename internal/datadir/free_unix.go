@@ -13,3 +13,9 @@ func (d *Dir) FreeBytes() (free int64, known bool) {
 	}
 	return int64(disk.Bavail) * int64(disk.Bsize), true //nolint:unconvert // The types differ between systems.
 }
+
+// IsMounted reports whether a path lies on another file system than the folder.
+func (d *Dir) IsMounted(path string) bool {
+	var own, other unix.Stat_t
+	return unix.Stat(d.path, &own) == nil && unix.Stat(path, &other) == nil && own.Dev != other.Dev
+}

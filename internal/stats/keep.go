@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/wake"
 )
 
@@ -100,7 +101,11 @@ func (s *Service) sendArchives(ctx context.Context, log *slog.Logger) (err error
 func (s *Service) finishInterrupted(ctx context.Context) error {
 	unfinished, _, err := s.Warehouse.Erasures(ctx)
 	for _, linkID := range unfinished {
-		err = errors.Join(err, s.resumeErasure(ctx, linkID))
+		failure := s.resumeErasure(ctx, linkID)
+		// The others would each wait for the same outage, and new erasures for them.
+		if err = errors.Join(err, failure); fault.Is(failure, fault.Unavailable) {
+			break
+		}
 	}
 	return err
 }

@@ -39,7 +39,9 @@ func readOnly(path string) (address string, tidy func()) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if log, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) || err == nil && log.Size() == 0 {
+	// A log with only its header holds nothing, and SQLite cannot read beside it without writing.
+	const headerBytes = 32
+	if log, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) || err == nil && log.Size() <= headerBytes {
 		return fileAddress(path, "mode=ro&immutable=1"), func() {}
 	}
 	if _, err := os.Stat(path + "-shm"); errors.Is(err, fs.ErrNotExist) {

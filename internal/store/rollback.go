@@ -3,10 +3,13 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/jaunt/jaunt/internal/install"
 )
 
 // The functions of this file work on SQLite files without migrating them, so they use only what the first format has.
@@ -42,6 +45,9 @@ func CompareFiles(ctx context.Context, newer, older string) (c Comparison, err e
 		if c.InRegions, err = isRegion(ctx, db); err != nil {
 			return err
 		}
+		if err := checkSameInstallation(ctx, db); err != nil {
+			return err
+		}
 		for _, t := range firstTables() {
 			var columns []string
 			for _, column := range t.columns {
@@ -69,6 +75,21 @@ func CompareFiles(ctx context.Context, newer, older string) (c Comparison, err e
 func unmatched(in, other, table string, columns []string) string {
 	return fmt.Sprintf("SELECT count(*) FROM %[1]s.%[3]s AS a WHERE NOT EXISTS (SELECT 1 FROM %[2]s.%[3]s AS b WHERE (b.%[4]s) = (a.%[5]s))",
 		in, other, table, strings.Join(columns, ", b."), strings.Join(columns, ", a."))
+}
+
+// checkSameInstallation notices a file that a start has made in place of the real one, and that has no sequences to carry.
+func checkSameInstallation(ctx context.Context, db *sql.DB) error {
+	var secrets [2]install.Secrets
+	for i, file := range []string{"main", "older"} {
+		err := db.QueryRowContext(ctx, "SELECT value FROM "+file+".settings WHERE name = ?", secretsSetting).Scan(asJSON(&secrets[i]))
+		if err != nil && !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+	}
+	if secrets[0].Codes != secrets[1].Codes {
+		return errors.New("they are not the ones that were copied, as after jaunt migrate")
+	}
+	return nil
 }
 
 func isRegion(ctx context.Context, db *sql.DB) (is bool, err error) {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,19 +53,19 @@ func (f file) shared() bool { return strings.HasSuffix(f.name, ".parquet") }
 // inventory finds the parts that exist, and their files.
 func inventory(dir *datadir.Dir, f formats) (parts []string, files []file, err error) {
 	for _, part := range partsOf(dir, f) {
-		if exists(filepath.Join(dir.Path(), part)) {
-			parts = append(parts, part)
+		path := filepath.Join(dir.Path(), part)
+		if !exists(path) {
+			continue
 		}
+		if _, err := os.Readlink(path); err == nil || dir.IsMounted(path) {
+			return nil, nil, fmt.Errorf("%s is a link or on another disk, so a rollback could not replace it; "+
+				"take a backup, and start with --upgrade-copy none", path)
+		}
+		parts = append(parts, part)
 	}
 	roots := parts
-	if f.Records > 0 {
-		if target, err := os.Readlink(dir.Records()); err == nil {
-			return nil, nil, fmt.Errorf("%s is a link to %s, which a rollback could not replace; "+
-				"take a backup, and start with --upgrade-copy none", dir.Records(), target)
-		}
-		if log := dir.Records() + "-wal"; exists(log) {
-			roots = append([]string{filepath.Base(log)}, parts...)
-		}
+	if log := dir.Records() + "-wal"; f.Records > 0 && exists(log) {
+		roots = append([]string{filepath.Base(log)}, parts...)
 	}
 	folder := os.DirFS(dir.Path())
 	for _, root := range roots {
@@ -149,6 +150,7 @@ func (m manifest) fill(ctx context.Context, from, draft string, files []file) er
 	for _, f := range files {
 		source, target := filepath.Join(from, f.name), filepath.Join(draft, f.name)
 		if f.shared() && os.Link(source, target) == nil {
+			m.Shared = append(m.Shared, f.name)
 			continue
 		}
 		copied, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -185,6 +187,11 @@ func checksum(ctx context.Context, path string, to io.Writer) (string, error) {
 }
 
 func (m manifest) verify(ctx context.Context, folder string) error {
+	for _, name := range slices.Concat(m.Parts, m.Shared) {
+		if path := filepath.Join(folder, name); !exists(path) {
+			return fmt.Errorf("%s is missing from the copy, so nothing was changed", path)
+		}
+	}
 	for name, want := range m.Checksums {
 		path := filepath.Join(folder, name)
 		if sum, err := checksum(ctx, path, io.Discard); err != nil {

@@ -27,6 +27,8 @@ type manifest struct {
 	Parts []string `json:"parts"`
 	// Checksums has the SHA-256 of each file, except those that the copy shares with the archive.
 	Checksums map[string]string `json:"checksums"`
+	// Shared names those.
+	Shared []string `json:"shared,omitempty"`
 }
 
 func readManifest(dir *datadir.Dir) (m manifest, err error) {
@@ -40,6 +42,12 @@ func readManifest(dir *datadir.Dir) (m manifest, err error) {
 		return m, nil
 	}
 	return m, fmt.Errorf("the copy in %s is damaged; move that folder away to go on without it: %w", dir.BeforeUpgrade(), err)
+}
+
+// isInterrupted tells a half-migrated folder from one that a release in between has migrated and served since.
+func (m manifest) isInterrupted(found formats) bool {
+	reached := found.Records == m.To.Records && m.From.Records < found.Records
+	return m.FinishedAt.IsZero() && m.From.behind(found) && (reached || time.Since(m.CopiedAt) < 24*time.Hour)
 }
 
 func (m manifest) save(folder string) error { return writeJSON(filepath.Join(folder, manifestFile), m) }

@@ -59,7 +59,11 @@ func Prepare(ctx context.Context, dir *datadir.Dir, o Options) error {
 	case err != nil:
 		return err
 	// A folder that is still as it was copied is whole, and the older release may have served it since.
-	case kept.FinishedAt.IsZero() && kept.From.behind(found):
+	case kept.FinishedAt.IsZero() && kept.From == found:
+		if err := removeCopy(dir); err != nil {
+			return err
+		}
+	case kept.isInterrupted(found):
 		o.Log.Info("going on with an interrupted upgrade, whose copy stays", "copy", dir.BeforeUpgrade())
 		kept.To = current
 		return kept.save(dir.BeforeUpgrade())
