@@ -12,6 +12,7 @@ import (
 )
 
 func benchDump(ctx context.Context, links, clicks int) (table, error) {
+	var backup backupRound
 	r, err := measureImport(ctx, []string{"--memory", smallServer}, func(w io.Writer) { writeDump(w, links, clicks) },
 		func(server *process.Server, summary client.ImportSummary) error {
 			if summary.Added != int64(links) || summary.Clicks != int64(clicks) {
@@ -25,13 +26,17 @@ func benchDump(ctx context.Context, links, clicks int) (table, error) {
 					return fmt.Errorf("the statistics by %s count %d of %d clicks", group, got.Clicks, clicks)
 				}
 			}
-			return nil
+			var err error
+			backup, err = measureBackup(server)
+			return err
 		})
 	t := table{
-		caption: fmt.Sprintf("A YOURLS dump into a server with `--memory %s`, and then statistics by month, country and link over all of it.", smallServer),
-		columns: []string{"Links", "Clicks", "Seconds to import", "Peak resident MiB"},
+		caption: fmt.Sprintf("A YOURLS dump into a server with `--memory %s`, then statistics by month, country and link over all of it, "+
+			"and then a full backup to a folder, and an incremental one after 100 more links.", smallServer),
+		columns: []string{"Links", "Clicks", "Seconds to import", "Seconds to back up", "Full MiB", "Incremental MiB", "Peak resident MiB", "That of the command"},
 	}
-	t.add(whole(float64(links)), whole(float64(clicks)), tenths(r.elapsed.Seconds()), mebibytes(r.peak()))
+	t.add(whole(float64(links)), whole(float64(clicks)), tenths(r.elapsed.Seconds()), tenths(backup.elapsed.Seconds()),
+		tenths(backup.full/(1<<20)), hundredths(backup.incremental/(1<<20)), mebibytes(r.peak()), mebibytes(backup.peak))
 	return t, err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/cli"
 	"github.com/jaunt/jaunt/internal/migrate"
+	"github.com/jaunt/jaunt/internal/recovery"
 	"github.com/jaunt/jaunt/internal/server"
 	"github.com/jaunt/jaunt/internal/store"
 	"github.com/jaunt/jaunt/internal/upgrade"
@@ -20,7 +21,7 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	program := cli.Program{
 		Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Serve: server.Run, Migrate: migrate.Run, Rollback: upgrade.RollBack, ShardScripts: store.ShardScripts,
+		Serve: server.Run, Migrate: migrate.Run, Rollback: upgrade.RollBack, ShardScripts: store.ShardScripts, Recovery: recovery.Tools{},
 	}
 	os.Exit(program.Run(ctx, os.Args[1:]))
 }

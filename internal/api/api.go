@@ -21,6 +21,7 @@ import (
 	"github.com/jaunt/jaunt/internal/anonymous"
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/audit"
+	"github.com/jaunt/jaunt/internal/backup"
 	"github.com/jaunt/jaunt/internal/blocklist"
 	"github.com/jaunt/jaunt/internal/campaign"
 	"github.com/jaunt/jaunt/internal/conflict"
@@ -80,6 +81,7 @@ type Services struct {
 	Records   *records.Service
 	Conflicts *conflict.Service
 	Regions   *regional.Service
+	Backups   *backup.Live
 	// Provisional is nil without regions.
 	Provisional *provisional.Judge
 	// Door lets calls in, and Trust finds the address that they came from.
@@ -187,6 +189,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeHomes()
 	a.routeConflicts()
 	a.routeStatus()
+	a.routeBackups()
 	a.operations.HandleFunc("/", a.noSuchOperation)
 	return a
 }

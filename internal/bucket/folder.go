@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/datadir"
 )
@@ -39,13 +40,10 @@ func (f folder) path(name string) (string, error) {
 
 func (f folder) Put(ctx context.Context, name string, content io.Reader, size int64) error {
 	path, err := f.path(name)
-	if err == nil {
-		err = datadir.MakeFolder(filepath.Dir(path))
-	}
 	if err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), draftPrefix+"*")
+	draft, err := createDraft(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
@@ -70,6 +68,9 @@ func (f folder) Get(_ context.Context, name string) (io.ReadCloser, error) {
 
 func (f folder) List(_ context.Context, below string) (files []File, err error) {
 	err = fs.WalkDir(os.DirFS(string(f)), cmp.Or(below, "."), func(name string, entry fs.DirEntry, err error) error {
+		if name == datadir.LostAndFound && err == nil && entry.IsDir() {
+			return fs.SkipDir
+		}
 		var info fs.FileInfo
 		if err == nil && !entry.IsDir() && !strings.HasPrefix(entry.Name(), draftPrefix) {
 			if info, err = entry.Info(); err == nil {
@@ -90,8 +91,37 @@ func (f folder) Remove(_ context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	if parent := filepath.Dir(path); parent != string(f) {
+		removeIfSpent(parent)
+	}
 	return nil
+}
+
+// removeIfSpent removes a folder that holds nothing but what crashed writers have left. Failing to does no harm.
+func removeIfSpent(path string) {
+	entries, _ := os.ReadDir(path)
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || !strings.HasPrefix(entry.Name(), draftPrefix) || time.Since(info.ModTime()) < time.Hour {
+			return
+		}
+		_ = os.Remove(filepath.Join(path, entry.Name()))
+	}
+	_ = os.Remove(path)
+}
+
+func createDraft(path string) (draft *os.File, err error) {
+	// A removal may take the empty folder away in between.
+	for range 3 {
+		if err = datadir.MakeFolder(path); err == nil {
+			draft, err = os.CreateTemp(path, draftPrefix+"*")
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return draft, err
 }

@@ -36,6 +36,7 @@ type Program struct {
 	Rollback func(ctx context.Context, data string, dryRun bool) (rollback.Report, error)
 	// ShardScripts returns the SQL for a Spider node and for each shard.
 	ShardScripts func(nodeURL string, shardURLs []string) (string, []string, error)
+	Recovery     Recovery
 }
 
 // Commands returns the root of a new tree of commands.
@@ -59,7 +60,8 @@ func (p *Program) Commands() *cobra.Command {
 		p.spacesCommand(), p.pageCommand(), p.membersCommand(), p.keysCommand(), p.accountsCommand(), p.identitiesCommand(), p.invitationsCommand(), p.recoverCommand(),
 		p.sequencesCommand(), p.namespacesCommand(), p.namesCommand(), p.recordsCommand(),
 		p.bulkCommand(), p.missesCommand(), p.sharesCommand(), p.yourlsTokensCommand(),
-		p.blocklistCommand(), p.reviewCommand(), p.quotasCommand(), p.auditCommand(), p.webhooksCommand(), p.regionsCommand(), p.checkCommand())
+		p.blocklistCommand(), p.reviewCommand(), p.quotasCommand(), p.auditCommand(), p.webhooksCommand(), p.regionsCommand(), p.checkCommand(),
+		p.backupCommand(), p.restoreBackupCommand(), p.skipIDsCommand())
 	return root
 }
 

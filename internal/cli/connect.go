@@ -68,9 +68,9 @@ func (r *remote) connect() (*client.Client, error) {
 		return newClient(server, key)
 	}
 
-	folder, err := config.ParsePath(cmp.Or(r.data, r.variable("JAUNT_DATA"), config.DefaultData))
+	folder, err := r.dataFolder(r.data)
 	if err != nil {
-		return nil, usagef("the data folder: %w", err)
+		return nil, err
 	}
 	local, savedKey, err := datadir.Discover(folder)
 	switch {

@@ -32,6 +32,17 @@ type Dir struct {
 
 // Open creates the folder if it is absent, and locks it until Close or the end of the process.
 func Open(path string) (*Dir, error) {
+	dir, err := lock(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseHalfRestored(dir.path); err != nil {
+		return nil, errors.Join(err, dir.Close())
+	}
+	return dir, nil
+}
+
+func lock(path string) (*Dir, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, fmt.Errorf("finding the data folder: %w", err)

@@ -40,6 +40,7 @@ var local = map[string]string{
 		"webhook_counts blocklist_ledger quota_counting quota_counts reuse_claims",
 	"about the region's own visitors": "link_counts link_ranks imported_counts journal_positions misses miss_logs",
 	"kept by the gathering of clicks": "gather_marks early_counts click_erasures",
+	"about the region's own leases":   "sequence_usage restore_floor",
 	"the region's own history":        "audit_log link_revisions review_items review_ledger review_verdicts",
 	"the region's own work": "title_lookups link_failures check_rounds link_jobs webhook_outbox webhook_deliveries receipts leases " +
 		"certificate_files certificate_locks lanes changes published_lanes schema_versions",

@@ -157,8 +157,11 @@ func (a *Allocator) startRefill(name string, p *pool) {
 				return notFound(name)
 			}
 			size = max(s.Step, min(size, s.Step*maxGrowth, maxGrownLease))
+			s.passRestore(tx)
+			before := s.Next
 			if leased, err = s.lease(max(size, wanted), tx.Seat()); err == nil {
 				tx.PutSequence(s)
+				noteUse(tx, name, s.Next-before, time.Now())
 			}
 			return err
 		})
@@ -208,8 +211,10 @@ func (a *Allocator) handBack(ctx context.Context, name string, segments []Segmen
 		if !found {
 			return notFound(name)
 		}
+		before := s.Next
 		s.takeBack(above(segments, tx.SequenceFloor(name)))
 		tx.PutSequence(s)
+		noteUse(tx, name, s.Next-before, time.Now())
 		return nil
 	})
 	if err != nil {

@@ -1,3 +1,5 @@
 package sequence
 
 func (a *Allocator) AwaitRefills() { a.refills.Wait() }
+
+var NoteUse = noteUse

@@ -9,10 +9,13 @@ func NextIn(tx Tx, name string) int64 {
 	if !found {
 		s = Sequence{Name: name, Start: 1, Step: 1, Next: 1, CreatedAt: stamp.Now()}
 	}
+	s.passRestore(tx)
+	before := s.Next
 	if seat := tx.Seat(); seat != 0 {
 		s.Next, _ = seat.Block(s.Next)
 	}
 	s.Next++
 	tx.PutSequence(s)
+	noteUse(tx, name, s.Next-before, stamp.Now())
 	return s.Next - 1
 }

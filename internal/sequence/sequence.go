@@ -67,6 +67,12 @@ type Tx interface {
 	// SequenceFloor is 0 for a sequence that was never moved. It needs the sequence read first, which locks it.
 	SequenceFloor(name string) int64
 	PutSequenceFloor(name string, floor int64)
+	// SequenceUsage too needs the sequence read first.
+	SequenceUsage(name string) Usage
+	PutSequenceUsage(Usage)
+	// RestoreFloor is 0 unless the database has been restored.
+	RestoreFloor() int64
+	PutRestoreFloor(floor int64)
 	// Seat is the region whose blocks may be drawn, or 0 for all numbers.
 	Seat() region.ID
 }

@@ -45,6 +45,9 @@ func (s *Server) serveMetrics(context.Context) error {
 	if s.exchange != nil {
 		collectors = append(collectors, metrics.RegionTraffic{CodeCalls: s.asker.Asked, Gathering: s.Gathering})
 	}
+	if s.backupSchedule != nil {
+		collectors = append(collectors, s.backupSchedule)
+	}
 	s.metrics = metrics.Handler(s.log, collectors...)
 	if s.metricsSocket == nil {
 		return nil

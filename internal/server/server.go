@@ -62,6 +62,7 @@ type Server struct {
 	serviceParts
 	metricsParts
 	upgradeParts
+	backupParts
 }
 
 // Start returns once the server takes requests. It runs until Stop, even if ctx ends.

@@ -1,3 +1,10 @@
 package store
 
-func backupTables() []tableSchema { return nil }
+import "slices"
+
+func backupTables() []tableSchema {
+	return []tableSchema{
+		{name: "sequence_usage", primaryKey: []string{"name"}, columns: slices.Concat(keyTexts(128, "name"), numbers("utc_day", "used", "peak"))},
+		{name: "restore_floor", primaryKey: []string{"id"}, columns: numbers("id", "floor_id")},
+	}
+}

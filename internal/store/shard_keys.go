@@ -18,7 +18,7 @@ var (
 	wholeTables = strings.Fields(`settings lanes changes published_lanes leases sequences sequence_floors journal_positions
 		namespaces domains domain_profiles blocklist_ledger blocklist_entries quota_overrides quota_counting review_ledger
 		webhook_outbox link_jobs check_rounds anonymous_home region_state regions region_peers region_grants namespace_homes
-		gather_marks click_erasures`)
+		gather_marks click_erasures sequence_usage restore_floor`)
 )
 
 // shardServers are the Spider node's names for the shards, in order.

@@ -194,7 +194,12 @@ type engine struct {
 	db *sql.DB
 	// The writer has a connection outside the pool, so that queries cannot starve it.
 	writer *writer
+	// file is opened for the first backup, and stays open: closing it would take DuckDB's lock on it away.
+	file *os.File
 }
+
+// checkpointBytes keeps checkpoints rare, since each compresses the last, partly filled row group again.
+func checkpointBytes(o DuckDBOptions) int64 { return o.MemoryBytes / 4 }
 
 func openEngine(ctx context.Context, o DuckDBOptions) (*engine, error) {
 	if err := os.MkdirAll(filepath.Dir(o.Path), 0o700); err != nil {
@@ -209,8 +214,7 @@ func openEngine(ctx context.Context, o DuckDBOptions) (*engine, error) {
 		"temp_directory":               {o.Path + ".tmp"},
 		// Every query that needs an order names it, and keeping one unasked makes threads wait and buffer.
 		"preserve_insertion_order": {"false"},
-		// Each checkpoint compresses the last, partly filled row group again, so they should be rare.
-		"checkpoint_threshold": {strconv.FormatInt(o.MemoryBytes/4, 10) + "B"},
+		"checkpoint_threshold":     {strconv.FormatInt(checkpointBytes(o), 10) + "B"},
 	}
 	connector, err := duckdb.NewConnector("?"+settings.Encode(), nil)
 	if err != nil {
@@ -228,5 +232,9 @@ func openEngine(ctx context.Context, o DuckDBOptions) (*engine, error) {
 }
 
 func (e *engine) close() error {
-	return errors.Join(e.writer.close(), e.db.Close())
+	err := errors.Join(e.writer.close(), e.db.Close())
+	if e.file != nil {
+		err = errors.Join(err, e.file.Close())
+	}
+	return err
 }

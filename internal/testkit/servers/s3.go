@@ -16,11 +16,13 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 )
 
-// S3 is SeaweedFS with one empty bucket.
+// S3 is SeaweedFS with one empty bucket. Prefer version 4.09: in its first 15 seconds, 4.18 takes only one write.
 type S3 struct {
 	daemon
 	address string
 	line    []string
+	// sockets are those that version 4.18 makes in /tmp, whatever it is told.
+	sockets []string
 }
 
 // OwnS3 runs a server until the test ends. It skips the test unless JAUNT_TEST_ENGINES lists s3, or is empty while
@@ -62,6 +64,9 @@ func (s *S3) start() error {
 			return err
 		}
 		s.line, s.address = append(s.line, "-"+flag, port), "127.0.0.1:"+port
+		if part, isGRPC := strings.CutSuffix(flag, ".port.grpc"); isGRPC {
+			s.sockets = append(s.sockets, fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%s.sock", part, port))
+		}
 	}
 	return s.Resume()
 }
@@ -72,13 +77,24 @@ func (s *S3) Resume() error {
 	if err != nil {
 		return err
 	}
-	return s.run(tiedCommand(s.line...), func([]byte) bool {
+	cmd := tiedCommand(s.line...)
+	// It would make seven volumes, and wait many seconds after the first.
+	cmd.Env = append(os.Environ(), "WEED_MASTER_VOLUME_GROWTH_COPY_1=1")
+	return s.run(cmd, func([]byte) bool {
 		ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 		defer cancel()
 		_ = client.MakeBucket(ctx, "jaunt", minio.MakeBucketOptions{}) // It may exist already, and the write tells.
 		_, err := client.PutObject(ctx, "jaunt", "ready", strings.NewReader("1"), 1, minio.PutObjectOptions{})
 		return err == nil
 	})
+}
+
+// Stop ends the server, and deletes its data and its sockets.
+func (s *S3) Stop() {
+	s.daemon.Stop()
+	for _, socket := range s.sockets {
+		_ = os.Remove(socket)
+	}
 }
 
 // URL names a folder of the bucket.

@@ -1,0 +1,69 @@
+package recovery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/jaunt/jaunt/internal/backup"
+	"github.com/jaunt/jaunt/internal/datadir"
+	"github.com/jaunt/jaunt/internal/sequence"
+	"github.com/jaunt/jaunt/internal/store"
+)
+
+// Skip takes the safety step of a restore on the database that a URL names, or else on that of the folder.
+func (t Tools) Skip(ctx context.Context, database, folder string, skip sequence.Skip) (done backup.Restored, err error) {
+	if database != "" {
+		return t.skip(ctx, store.Options{URL: database}, skip)
+	}
+	dir, err := openUsed(folder)
+	if err != nil {
+		return done, err
+	}
+	defer func() { err = errors.Join(err, dir.Close()) }()
+	if !exists(dir.Records()) {
+		return done, fmt.Errorf("the folder %s holds no records; name their database with --database", folder)
+	}
+	return t.skip(ctx, store.Options{Path: dir.Records()}, skip)
+}
+
+func (t Tools) skip(ctx context.Context, o store.Options, skip sequence.Skip) (done backup.Restored, err error) {
+	o.Log = t.Log
+	records, err := store.Open(ctx, o)
+	if err != nil {
+		return done, err
+	}
+	defer func() { err = errors.Join(err, records.Close()) }()
+	if _, founded, err := records.Secrets(ctx); err != nil {
+		return done, err
+	} else if !founded {
+		return done, store.ErrNoInstallation
+	}
+	state, err := records.RegionState(ctx)
+	if err != nil {
+		return done, err
+	}
+	roster, err := records.Roster(ctx)
+	if err != nil {
+		return done, err
+	}
+	for _, id := range roster.Others(state.Region) {
+		done.OtherRegions = append(done.OtherRegions, int(id))
+	}
+	done.Skipped, err = skip.Apply(ctx, records)
+	return done, err
+}
+
+// openUsed is datadir.Open that makes no folder.
+func openUsed(folder string) (*datadir.Dir, error) {
+	if !exists(folder) {
+		return nil, fmt.Errorf("there is no data folder %s; name it with --data", folder)
+	}
+	return datadir.Open(folder)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, os.ErrNotExist)
+}

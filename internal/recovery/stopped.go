@@ -1,0 +1,112 @@
+package recovery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/jaunt/jaunt/internal/backup"
+	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/datadir"
+	"github.com/jaunt/jaunt/internal/geo"
+	"github.com/jaunt/jaunt/internal/store"
+	"github.com/jaunt/jaunt/internal/warehouse"
+)
+
+type stopped struct {
+	*backup.Stage
+	dir *datadir.Dir
+}
+
+func (s stopped) Close() error { return errors.Join(s.Stage.Close(), s.dir.Close()) }
+
+// Snapshot gives the stream that backup.Place.Save takes. It opens only copies, so the folder's files stay as they are.
+// No server starts on the folder until the stream is closed.
+func (t Tools) Snapshot(ctx context.Context, folder string) (io.ReadCloser, error) {
+	dir, err := openUsed(folder)
+	if err != nil {
+		return nil, err
+	}
+	contents := backup.Contents{TakenAt: time.Now().UTC()}
+	if contents.Installation, err = dir.Installation(); err == nil && contents.Installation == "" {
+		err = fmt.Errorf("no server has used the folder %s; name the right one with --data", folder)
+	}
+	s := stopped{dir: dir}
+	if err == nil {
+		s.Stage, err = backup.NewStage(dir)
+	}
+	if err != nil {
+		return nil, errors.Join(err, dir.Close())
+	}
+	if err := t.fill(ctx, s, contents); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (t Tools) fill(ctx context.Context, s stopped, contents backup.Contents) error {
+	for _, path := range s.dir.Databases() {
+		if err := s.Copy(ctx, path); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(s.LinkArchive(ctx), s.CopyFolder(ctx, s.dir.Journal())); err != nil {
+		return err
+	}
+	if exists(s.dir.Warehouse()) {
+		contents.ClicksFormat = warehouse.SnapshotFormat()
+	}
+	if exists(s.dir.Records()) {
+		if err := t.settle(ctx, s, &contents); err != nil {
+			return err
+		}
+	}
+	if contents.RecordsFormat == 0 && contents.ClicksFormat == 0 {
+		return backup.ErrNothingHere
+	}
+	// The journal holds visitors' full addresses.
+	if err := os.RemoveAll(s.PathOf(s.dir.Journal())); err != nil {
+		return err
+	}
+	return s.Finish(contents)
+}
+
+func (t Tools) settle(ctx context.Context, s stopped, contents *backup.Contents) (err error) {
+	records, err := store.Open(ctx, store.Options{Path: s.PathOf(s.dir.Records()), Log: t.Log})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, records.Close()) }()
+	secrets, founded, err := records.Secrets(ctx)
+	if err != nil || !founded {
+		return err // A start without --database may have left an empty file.
+	}
+	state, err := records.RegionState(ctx)
+	contents.RecordsFormat, contents.Region = store.SnapshotFormat(), int(state.Region)
+	if err != nil || contents.ClicksFormat == 0 {
+		return err
+	}
+	return t.replay(ctx, s, click.Options{HashKey: secrets.Visitors, Counters: records})
+}
+
+// replay stores and counts the clicks that a crash has left in the journal.
+func (t Tools) replay(ctx context.Context, s stopped, o click.Options) (err error) {
+	clicks, err := t.openClicks(ctx, s.PathOf(s.dir.Warehouse()))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, clicks.Close()) }()
+	if o.Places, err = geo.Open(); err != nil {
+		return err
+	}
+	defer o.Places.Close()
+	o.Dir, o.Warehouse, o.Log = s.PathOf(s.dir.Journal()), clicks, t.Log
+	pipeline, err := click.Start(ctx, o)
+	if err != nil {
+		return err
+	}
+	return pipeline.Close(ctx)
+}
