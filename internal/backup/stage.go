@@ -55,7 +55,7 @@ func (s *Stage) checkRoom() error {
 			needed += file.Size()
 		}
 	}
-	if free, known := freeBytes(s.dir.Stage()); known && free < needed {
+	if free, known := datadir.FreeBytes(s.dir.Stage()); known && free < needed {
 		return fault.Outage("disk_full", fmt.Sprintf("a backup needs %s on the data folder's disk while it runs, and %s are free",
 			humanize.IBytes(uint64(needed)), humanize.IBytes(uint64(free))), nil)
 	}

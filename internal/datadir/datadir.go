@@ -99,7 +99,7 @@ func (d *Dir) AdminKey() (string, error) { return readLine(d.AdminKeyPath()) }
 
 // SaveAdminKey stores the key for the folder's owner alone. Once it returns, the key survives a power loss.
 func (d *Dir) SaveAdminKey(key string) error {
-	if err := writeLine(d.AdminKeyPath(), key); err != nil {
+	if err := WriteLine(d.AdminKeyPath(), key); err != nil {
 		return fmt.Errorf("saving the administrator's key: %w", err)
 	}
 	return nil
@@ -109,7 +109,7 @@ func (d *Dir) SaveAdminKey(key string) error {
 func (d *Dir) Installation() (string, error) { return readLine(filepath.Join(d.path, "installation")) }
 
 func (d *Dir) SaveInstallation(name string) error {
-	if err := writeLine(filepath.Join(d.path, "installation"), name); err != nil {
+	if err := WriteLine(filepath.Join(d.path, "installation"), name); err != nil {
 		return fmt.Errorf("marking the data folder: %w", err)
 	}
 	return nil
@@ -117,7 +117,7 @@ func (d *Dir) SaveInstallation(name string) error {
 
 // Publish records for Discover where the server listens: the URL that "/api/v1" follows.
 func (d *Dir) Publish(apiURL string) error {
-	if err := writeLine(filepath.Join(d.path, addressFile), apiURL); err != nil {
+	if err := WriteLine(filepath.Join(d.path, addressFile), apiURL); err != nil {
 		return fmt.Errorf("recording the server's address: %w", err)
 	}
 	return nil

@@ -29,8 +29,8 @@ func MakeFolder(path string) error {
 	return nil
 }
 
-// writeLine replaces a file in one step, with mode 0600.
-func writeLine(path, line string) error {
+// WriteLine replaces a file in one step, with mode 0600.
+func WriteLine(path, line string) error {
 	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
 	if err != nil {
 		return err

@@ -2,6 +2,6 @@
 
 package datadir
 
-func (d *Dir) FreeBytes() (free int64, known bool) { return 0, false }
+func FreeBytes(string) (free int64, known bool) { return 0, false }
 
 func (d *Dir) IsMounted(string) bool { return false }

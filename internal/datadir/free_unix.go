@@ -4,11 +4,11 @@ package datadir
 
 import "golang.org/x/sys/unix"
 
-// FreeBytes is the room on the folder's disk, if the system tells.
-func (d *Dir) FreeBytes() (free int64, known bool) {
+// FreeBytes is the room on a folder's disk, if the system tells.
+func FreeBytes(path string) (free int64, known bool) {
 	var disk unix.Statfs_t
 	// Some network file systems answer with zeros.
-	if err := unix.Statfs(d.path, &disk); err != nil || disk.Blocks == 0 {
+	if err := unix.Statfs(path, &disk); err != nil || disk.Blocks == 0 {
 		return 0, false
 	}
 	return int64(disk.Bavail) * int64(disk.Bsize), true //nolint:unconvert // The types differ between systems.

@@ -38,4 +38,4 @@ func (d *Dir) Migration() (string, error) { return nameIn(d.MigrationPath()) }
 // Copy is the token of the last copy of the records that was verified, or empty.
 func (d *Dir) Copy() (string, error) { return readLine(filepath.Join(d.path, "copy")) }
 
-func (d *Dir) SaveCopy(token string) error { return writeLine(filepath.Join(d.path, "copy"), token) }
+func (d *Dir) SaveCopy(token string) error { return WriteLine(filepath.Join(d.path, "copy"), token) }

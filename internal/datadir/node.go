@@ -19,5 +19,5 @@ func nameIn(path string) (string, error) {
 		return name, err
 	}
 	name = rand.Text()
-	return name, writeLine(path, name)
+	return name, WriteLine(path, name)
 }

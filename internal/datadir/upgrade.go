@@ -32,6 +32,3 @@ func (d *Dir) Path() string { return d.path }
 
 // BeforeUpgrade is the folder of the copy that an upgrade keeps.
 func (d *Dir) BeforeUpgrade() string { return filepath.Join(d.path, "before-upgrade") }
-
-// WriteLine replaces a file in one step that survives a power loss.
-func WriteLine(path, line string) error { return writeLine(path, line) }

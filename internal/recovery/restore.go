@@ -22,7 +22,7 @@ type Tools struct{ Log *slog.Logger }
 
 // Verify refuses a backup that this release could not restore.
 func (Tools) Verify(ctx context.Context, place backup.Place, m *backup.Manifest) error {
-	if m.RecordsFormat > store.SnapshotFormat() || m.ClicksFormat > warehouse.SnapshotFormat() {
+	if m.RecordsFormat > store.Format() || m.ClicksFormat > warehouse.Format() {
 		return fmt.Errorf("the backup %s was made by a newer release of Jaunt, %s; use that one", m.Name, m.Release)
 	}
 	return place.Verify(ctx, m)

@@ -57,7 +57,7 @@ func (t Tools) fill(ctx context.Context, s stopped, contents backup.Contents) er
 		return err
 	}
 	if exists(s.dir.Warehouse()) {
-		contents.ClicksFormat = warehouse.SnapshotFormat()
+		contents.ClicksFormat = warehouse.Format()
 	}
 	if exists(s.dir.Records()) {
 		if err := t.settle(ctx, s, &contents); err != nil {
@@ -85,7 +85,7 @@ func (t Tools) settle(ctx context.Context, s stopped, contents *backup.Contents)
 		return err // A start without --database may have left an empty file.
 	}
 	state, err := records.RegionState(ctx)
-	contents.RecordsFormat, contents.Region = store.SnapshotFormat(), int(state.Region)
+	contents.RecordsFormat, contents.Region = store.Format(), int(state.Region)
 	if err != nil || contents.ClicksFormat == 0 {
 		return err
 	}

@@ -21,10 +21,10 @@ func (s *Server) startBackups(ctx context.Context) error {
 	contents := backup.Contents{Installation: s.secrets.Installation(), Region: int(s.settings.Region)}
 	engines := map[string]backup.Engine{}
 	if s.settings.Database == "" {
-		engines[s.dir.Records()], contents.RecordsFormat = s.store, store.SnapshotFormat()
+		engines[s.dir.Records()], contents.RecordsFormat = s.store, store.Format()
 	}
 	if local, is := s.warehouse.(*warehouse.DuckDB); is {
-		engines[s.dir.Warehouse()], contents.ClicksFormat = local, warehouse.SnapshotFormat()
+		engines[s.dir.Warehouse()], contents.ClicksFormat = local, warehouse.Format()
 	}
 	s.services.Backups = backup.NewLive(s.dir, engines, s.services.Stats, contents, s.log)
 	if s.settings.BackupTo == "" {

@@ -13,9 +13,6 @@ import (
 
 const pagesPerStep = 4096
 
-// SnapshotFormat is the version of the tables in a backup of this release.
-func SnapshotFormat() int { return len(migrations) }
-
 // Freeze begins a read of the whole SQLite file, which holds up no write. The copy keeps each page in its place, so that
 // two copies differ little.
 func (s *Store) Freeze(ctx context.Context) (copyTo func(context.Context, string) error, thaw func(), err error) {

@@ -97,7 +97,7 @@ func checkRoom(dir *datadir.Dir, found formats, files []file) error {
 			growth += f.size
 		}
 	}
-	if free, known := dir.FreeBytes(); known && free < copied+growth {
+	if free, known := datadir.FreeBytes(dir.Path()); known && free < copied+growth {
 		size := func(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
 		return fmt.Errorf("upgrading the data folder %s needs %s of free disk, %s for a copy and %s to migrate, and there is %s. %s",
 			dir.Path(), size(copied+growth), size(copied), size(growth), size(free), waysOn)

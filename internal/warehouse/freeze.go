@@ -14,9 +14,6 @@ import (
 // headerBytes holds the file's headers, one of which each checkpoint replaces.
 const headerBytes = 3 * 4096
 
-// SnapshotFormat is the version of the tables in a backup of this release.
-func SnapshotFormat() int { return len(migrations) }
-
 // frozen is the file and its write-ahead log as a crash would have left them.
 type frozen struct {
 	file, log         *os.File

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,14 +24,10 @@ type S3 struct {
 	sockets []string
 }
 
-// OwnS3 runs a server until the test ends. It skips the test unless JAUNT_TEST_ENGINES lists s3, or is empty while
-// JAUNT_TEST_ALL is set.
+// OwnS3 runs a server until the test ends. A plain run skips the test.
 func OwnS3(t *testing.T) *S3 {
 	t.Helper()
-	chosen := os.Getenv("JAUNT_TEST_ENGINES")
-	if all := chosen == "" && os.Getenv("JAUNT_TEST_ALL") != ""; !all && !slices.Contains(strings.Split(chosen, ","), "s3") {
-		t.Skip("set JAUNT_TEST_ALL=1 or JAUNT_TEST_ENGINES=s3 to test with S3")
-	}
+	skipUnlessAskedFor(t, "s3")
 	s := &S3{}
 	t.Cleanup(s.Stop)
 	checkStart(t, s.start())
