@@ -30,13 +30,13 @@ func (a *API) isAnonymous(r *http.Request, e *entry) bool {
 func (a *API) createAnonymously(w http.ResponseWriter, r *http.Request) {
 	url, err := anonymousURL(r)
 	if err != nil {
-		a.problem(err).write(w)
+		a.problem(r.Context(), err).write(w)
 		return
 	}
 	view, rate, err := a.Anonymous.Shorten(r.Context(), a.Trust.AddressOf(r), url)
 	(&entry{rate: rate}).announce(w)
 	if err != nil {
-		a.problem(err).write(w)
+		a.problem(r.Context(), err).write(w)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")

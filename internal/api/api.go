@@ -33,6 +33,7 @@ import (
 	"github.com/jaunt/jaunt/internal/locale"
 	"github.com/jaunt/jaunt/internal/miss"
 	"github.com/jaunt/jaunt/internal/name"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/profile"
 	"github.com/jaunt/jaunt/internal/provisional"
@@ -98,6 +99,8 @@ type Services struct {
 	BodyBytes int64
 	// Status reports on this process.
 	Status func() Status
+	// Observer follows the requests that the strict reader answers.
+	Observer *observe.Observer
 }
 
 // API serves the paths below Prefix.
@@ -217,7 +220,7 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request, e entry) {
 		defer c.freeBody()
 	}
 	if err != nil {
-		a.problem(err).write(w)
+		a.problem(r.Context(), err).write(w)
 		return
 	}
 	a.operations.ServeHTTP(w, r.WithContext(c))

@@ -56,7 +56,7 @@ func (a *API) followClicks(c *call, q *liveQuery) (stream, error) {
 		var events bytes.Buffer
 		for err = deliver(w, &events); err == nil && live.Wait(lasting); err = deliver(w, &events) {
 			if refusal := a.gather(c, q.Proof, live, &events); refusal != nil && c.Err() == nil {
-				addEvent(&events, "error", a.problem(refusal))
+				addEvent(&events, "error", a.problem(c, refusal))
 				return deliver(w, &events)
 			}
 		}

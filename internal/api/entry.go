@@ -10,6 +10,7 @@ import (
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/throttle"
 )
 
@@ -51,6 +52,7 @@ func (a *API) enter(ctx context.Context, from netip.Addr, proof Proof, free bool
 	switch e.caller, e.secret, e.refusal = a.identify(ctx, from, proof); {
 	case e.refusal != nil:
 	case free || e.caller.KeyID == 0:
+		observe.Identify(ctx, e.caller)
 		e.rate, e.refusal = a.Door.Pace(from, e.caller)
 	default:
 		e.rate, e.refusal = a.Door.Admit(ctx, from, e.caller)

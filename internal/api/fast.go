@@ -5,10 +5,12 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/proxy"
 )
 
@@ -22,11 +24,15 @@ var foundHeader = []listener.Field{
 
 // Fast lets the listener's strict reader answer GET /spaces/{id}, where net/http would cost several times the look-up.
 // It leaves other paths to the visitors' handler.
-func (a *API) Fast(visitors listener.FastHandler) listener.FastHandler { return &fast{a, visitors} }
+func (a *API) Fast(visitors listener.FastHandler) listener.FastHandler {
+	route := a.RouteOf(&http.Request{Method: http.MethodGet, URL: &url.URL{Path: spacePath + "1"}})
+	return &fast{a, visitors, observe.Route{Protocol: observe.HTTP, Name: route}}
+}
 
 type fast struct {
 	api      *API
 	visitors listener.FastHandler
+	route    observe.Route
 }
 
 func (f *fast) Wants(path []byte) bool { return f.visitors.Wants(path) || namesSpace(path) }
@@ -42,17 +48,27 @@ func (f *fast) Answer(req *listener.Request, resp *listener.Response) {
 		f.visitors.Answer(req, resp)
 		return
 	}
+	request := new(observe.Request)
+	f.api.Observer.Begin(context.Background(), request, f.route, observe.Origin{ID: string(req.RequestID), TraceParent: string(req.TraceParent)}, req.Now)
+	defer func() {
+		if cause := recover(); cause != nil {
+			observe.LogPanic(request, f.api.log, cause)
+			listener.Fail(resp)
+		}
+		resp.Header = append(slices.Clip(resp.Header), listener.Field{Name: observe.IDHeader, Value: request.ID()})
+		request.End(resp.Status)
+	}()
 	from, _ := f.api.Trust.Visitor(req.Peer, proxy.Headers{
 		ForwardedFor: req.ForwardedFor, Forwarded: req.Forwarded, RealIP: req.RealIP, CloudflareIP: req.CloudflareIP,
 	})
-	e := f.api.enter(context.Background(), from, Proof{Authorization: string(req.Authorization), Cookie: string(req.Cookie)}, false)
-	if e.refusal != nil || len(req.Query) > 0 || f.api.lookUp(req, resp, &e) != nil {
-		f.api.replay(req, resp, e)
+	e := f.api.enter(request, from, Proof{Authorization: string(req.Authorization), Cookie: string(req.Cookie)}, false)
+	if e.refusal != nil || len(req.Query) > 0 || f.api.lookUp(request, req, resp, &e) != nil {
+		f.api.replay(request, req, resp, e)
 	}
 }
 
-func (a *API) lookUp(req *listener.Request, resp *listener.Response, e *entry) error {
-	found, err := a.Spaces.Get(context.Background(), e.caller, spaceRef(string(req.Path[len(spacePath):])))
+func (a *API) lookUp(ctx context.Context, req *listener.Request, resp *listener.Response, e *entry) error {
+	found, err := a.Spaces.Get(ctx, e.caller, spaceRef(string(req.Path[len(spacePath):])))
 	if err != nil {
 		return err
 	}
@@ -60,18 +76,18 @@ func (a *API) lookUp(req *listener.Request, resp *listener.Response, e *entry) e
 	if fields := e.rateFields(); fields != nil {
 		resp.Header = append(fields, foundHeader...)
 	}
-	resp.Body, err = json.Marshal(new(spaceOf(found, a.Provisional.Handle(context.Background(), found))))
+	resp.Body, err = json.Marshal(new(spaceOf(found, a.Provisional.Handle(ctx, found))))
 	return err
 }
 
 // replay gives a request that has parameters, or is refused, to the operation itself, so that both ways answer alike.
-func (a *API) replay(req *listener.Request, resp *listener.Response, e entry) {
+func (a *API) replay(ctx context.Context, req *listener.Request, resp *listener.Response, e entry) {
 	w := &recorder{resp: resp, header: http.Header{}}
 	resp.Header, resp.Body = nil, nil
-	a.serve(w, &http.Request{
+	a.serve(w, (&http.Request{
 		Method: http.MethodGet, URL: &url.URL{Path: string(req.Path), RawQuery: string(req.Query)},
 		Header: http.Header{}, Body: http.NoBody,
-	}, e)
+	}).WithContext(ctx), e)
 	for name, values := range w.header {
 		resp.Header = append(resp.Header, listener.Field{Name: name, Value: values[0]})
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/spool"
 )
 
@@ -63,7 +64,7 @@ func narrateFile[S any](a *API, w http.ResponseWriter, progress func() float64, 
 		return work(file, func(row spool.Row) error { return send(importLine[S]{Row: &row}) })
 	}()
 	if err != nil {
-		return send(importLine[S]{Error: a.problem(err)})
+		return send(importLine[S]{Error: a.problem(observe.ContextOf(w), err)})
 	}
 	return send(importLine[S]{Summary: &summary})
 }

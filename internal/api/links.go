@@ -85,7 +85,7 @@ func (a *API) createLinks(c *call, _ *none, body *NewLinks) (answer LinkResults,
 	answer.Items = make([]LinkResult, len(results))
 	for i := range results {
 		if r := &results[i]; r.Err != nil {
-			answer.Items[i].Error = a.problem(r.Err)
+			answer.Items[i].Error = a.problem(c, r.Err)
 		} else {
 			answer.Items[i] = LinkResult{Link: new(linkOf(&r.View)), Reused: r.Reused}
 			answer.Items[i].Link.Provisional = provisional.At(i)

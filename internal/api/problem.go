@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/text"
 )
 
@@ -35,12 +37,13 @@ func newProblem(status int, code, detail string) *Problem {
 }
 
 // problem translates an error, and logs it if it is the server's.
-func (a *API) problem(err error) *Problem {
+func (a *API) problem(ctx context.Context, err error) *Problem {
 	known := fault.From(err)
+	observe.Refuse(ctx, known.Code)
 	if known.Kind == fault.Internal {
-		a.log.Error("a request failed", "error", err)
+		a.log.ErrorContext(ctx, "a request failed", "error", err)
 	} else if known.Kind == fault.Unavailable && a.outages.Open(time.Now(), 10*time.Second) {
-		a.log.Error("requests are being refused", "code", known.Code, "error", err)
+		a.log.ErrorContext(ctx, "requests are being refused", "code", known.Code, "error", err)
 	}
 	p := newProblem(known.Kind.Status(), known.Code, known.Detail)
 	if p.Field = known.Field; known.Kind == fault.TooMany {
@@ -80,7 +83,7 @@ func NotFound(w http.ResponseWriter, r *http.Request) {
 }
 
 // Refuse answers with the error as a problem document.
-func (a *API) Refuse(w http.ResponseWriter, err error) { a.problem(err).write(w) }
+func (a *API) Refuse(w http.ResponseWriter, err error) { a.problem(observe.ContextOf(w), err).write(w) }
 
 // Huma offers no other way to shape the errors that it finds in parameters.
 func init() {

@@ -141,13 +141,13 @@ func TestAPublicPageShowsOnlyLinksThatWork(t *testing.T) {
 func TestEveryHiddenPageGivesTheSameAnswer(t *testing.T) {
 	t.Parallel()
 	onSQLite(t, func(t *testing.T, s *apitest.Server) {
-		unknown := s.Visit(t, "/@unknown")
+		unknown := s.Visit(t, "/@unknown", "X-Request-ID: alike")
 		unknown.Has(t, 404)
 		unknown.Header.Del("Date")
 		isHidden := func(handle string) {
 			t.Helper()
 			for _, path := range []string{"/@" + handle, "/@" + handle + "/avatar"} {
-				got := s.Visit(t, path)
+				got := s.Visit(t, path, "X-Request-ID: alike")
 				got.Header.Del("Date")
 				equal(t, path, fmt.Sprint(got.Status, got.Header, got.Body), fmt.Sprint(404, unknown.Header, unknown.Body))
 			}

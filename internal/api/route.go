@@ -64,7 +64,7 @@ func register[P, R any](a *API, op operation, body *huma.RequestBody, handle fun
 	if status == http.StatusNoContent {
 		huma.Register(a.huma, described, func(ctx context.Context, params *P) (*none, error) {
 			if _, err := handle(ctx.Value(callKey{}).(*call), params); err != nil {
-				return nil, a.problem(err)
+				return nil, a.problem(ctx, err)
 			}
 			return nil, nil
 		})
@@ -73,7 +73,7 @@ func register[P, R any](a *API, op operation, body *huma.RequestBody, handle fun
 			c := ctx.Value(callKey{}).(*call)
 			answer, err := handle(c, params)
 			if err != nil {
-				return nil, a.problem(err)
+				return nil, a.problem(ctx, err)
 			}
 			return &reply[R]{Status: cmp.Or(c.status, status), Body: answer}, nil
 		})
@@ -106,6 +106,15 @@ func (a *API) list(op operation, body *huma.RequestBody) {
 			Description: "Up to 255 bytes. For a day, repeating the request with this key does its work only once.",
 		})
 	}
+}
+
+// RouteOf names the operation that a request asks for, such as "GET /api/v1/links/{code}", or else says "unknown".
+func (a *API) RouteOf(r *http.Request) string {
+	// For a CONNECT, the mux may give a path in place of a pattern.
+	if _, pattern := a.operations.Handler(r); r.Method != http.MethodConnect && strings.Contains(pattern, " ") {
+		return pattern
+	}
+	return "unknown"
 }
 
 func operationsOf(path *huma.PathItem) map[string]*huma.Operation {

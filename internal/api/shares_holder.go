@@ -62,7 +62,7 @@ func routeShared[P, R any](a *API, routes huma.API, path string, handle func(con
 	huma.Get(routes, path, func(ctx context.Context, params *P) (*reply[R], error) {
 		answer, err := handle(ctx, ctx.Value(holderKey{}).(share.Holder), params)
 		if err != nil {
-			return nil, a.problem(err)
+			return nil, a.problem(ctx, err)
 		}
 		return &reply[R]{Status: http.StatusOK, Body: answer}, nil
 	})

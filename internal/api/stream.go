@@ -23,7 +23,7 @@ func routeStream[P any](a *API, op operation, contentTypes []string, handle func
 	huma.Register(a.huma, described, func(ctx context.Context, params *P) (*huma.StreamResponse, error) {
 		write, err := handle(ctx.Value(callKey{}).(*call), params)
 		if err != nil {
-			return nil, a.problem(err)
+			return nil, a.problem(ctx, err)
 		}
 		return &huma.StreamResponse{Body: func(c huma.Context) {
 			r, w := humago.Unwrap(c)
@@ -41,7 +41,7 @@ func (a *API) send(ctx context.Context, write stream, w *watchedWriter) {
 		a.Refuse(w, err)
 	default:
 		if ctx.Err() == nil {
-			a.log.Warn("an answer was cut short", "error", err)
+			a.log.WarnContext(ctx, "an answer was cut short", "error", err)
 		}
 		panic(http.ErrAbortHandler)
 	}

@@ -93,6 +93,8 @@ func valueText(value any, list bool) (string, error) {
 		return value, nil
 	case int64:
 		return strconv.FormatInt(value, 10), nil
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64), nil
 	case []any:
 		if !list {
 			return "", errors.New("it takes one value, not a list")

@@ -54,9 +54,10 @@ func TestDefaults(t *testing.T) {
 			Registration: "closed", SessionLifetime: 30 * day,
 			WrongPasswordRate: throttle.Rate{Count: 30, Per: 10 * time.Minute}, SignUpRate: throttle.Rate{Count: 10, Per: time.Hour},
 		},
-		Cluster: Cluster{Roles: AllRoles}, Upgrades: Upgrades{UpgradeCopy: 7 * day},
-		Review: Review{Hold: link.Hold{NewFor: 7 * day}, ReportRate: throttle.Rate{Count: 20, Per: time.Hour}},
-		Limits: Limits{WrongKeyRate: throttle.Rate{Count: 60, Per: time.Minute}, MissRate: throttle.Rate{Count: 300, Per: time.Minute}, MissBlock: 10 * time.Minute},
+		Cluster: Cluster{Roles: AllRoles}, Upgrades: Upgrades{UpgradeCopy: 7 * day}, Metrics: Metrics{TraceRatio: 0.01},
+		Backups: Backups{BackupEvery: time.Hour, BackupFullEvery: 7 * day, BackupKeep: 30 * day},
+		Review:  Review{Hold: link.Hold{NewFor: 7 * day}, ReportRate: throttle.Rate{Count: 20, Per: time.Hour}},
+		Limits:  Limits{WrongKeyRate: throttle.Rate{Count: 60, Per: time.Minute}, MissRate: throttle.Rate{Count: 300, Per: time.Minute}, MissBlock: 10 * time.Minute},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)

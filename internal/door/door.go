@@ -12,6 +12,7 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/quota"
 	"github.com/jaunt/jaunt/internal/throttle"
 )
@@ -59,6 +60,7 @@ func (d *Door) Authenticate(ctx context.Context, from netip.Addr, hash string) (
 
 // Admit counts a call against the rate limits, and then against the quotas.
 func (d *Door) Admit(ctx context.Context, from netip.Addr, caller access.Caller) (throttle.Verdict, error) {
+	observe.Identify(ctx, caller)
 	verdict, err := d.Pace(from, caller)
 	if err != nil || caller.KeyID == apikey.AdminKeyID {
 		return verdict, err

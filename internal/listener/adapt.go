@@ -20,6 +20,9 @@ func RefuseMethod(resp *Response) {
 	resp.Status, resp.Header, resp.Body = wrongMethod.Status, wrongMethod.Header, wrongMethod.Body
 }
 
+// Fail answers as the listener does when a handler panics.
+func Fail(resp *Response) { *resp = *failed }
+
 // Adapt gives the handler's answers to requests that reached net/http. Routing is the caller's job, so Wants is
 // not asked. Methods other than GET and HEAD get 405.
 func Adapt(h FastHandler) http.Handler {

@@ -23,6 +23,7 @@ var seeds = []string{
 		"X-Forwarded-For: 1", "X-Forwarded-For:", "Forwarded: for=1", "CF-Connecting-IP: 2", "Content-Length: 0"),
 	with(get("/a"), "Connection: x close") + get("/b"),
 	with(get("/a"), "Host: b"),
+	with(get("/a"), "X-Request-ID: 1", "traceparent: 2", "X-Request-ID: 3") + get("/b"),
 	with(get("/a"), "User-Agent: a", " folded") + get("/b"),
 	with(get("/a"), "User-Agent: 12345678\x7f12345678"),
 	with(get("/a"), "Content-Length : 5") + get("/b"),
@@ -118,7 +119,7 @@ func hasBrokenEscape(path []byte) bool {
 	return err != nil
 }
 
-const summaryFormat = "%s %q %q host %q agent %q referer %q language %q for %q forwarded %q real %q cloudflare %q key %q cookie %q"
+const summaryFormat = "%s %q %q host %q agent %q referer %q language %q for %q forwarded %q real %q cloudflare %q key %q cookie %q id %q trace %q"
 
 func fastSummary(r *Request) string {
 	method := http.MethodGet
@@ -126,7 +127,7 @@ func fastSummary(r *Request) string {
 		method = http.MethodHead
 	}
 	return fmt.Sprintf(summaryFormat, method, r.Path, r.Query, r.Host, r.UserAgent, r.Referer, r.AcceptLanguage,
-		r.ForwardedFor, r.Forwarded, r.RealIP, r.CloudflareIP, r.Authorization, r.Cookie)
+		r.ForwardedFor, r.Forwarded, r.RealIP, r.CloudflareIP, r.Authorization, r.Cookie, r.RequestID, r.TraceParent)
 }
 
 func summary(r *http.Request) string {
@@ -138,7 +139,7 @@ func summary(r *http.Request) string {
 	path, _, _ := strings.Cut(r.RequestURI, "?")
 	return fmt.Sprintf(summaryFormat, r.Method, path, r.URL.RawQuery, r.Host, r.UserAgent(), r.Referer(),
 		r.Header.Get("Accept-Language"), all("X-Forwarded-For"), all("Forwarded"), last("X-Real-IP"),
-		last("CF-Connecting-IP"), r.Header.Get("Authorization"), r.Header.Get("Cookie"))
+		last("CF-Connecting-IP"), r.Header.Get("Authorization"), r.Header.Get("Cookie"), r.Header.Get("X-Request-ID"), r.Header.Get("Traceparent"))
 }
 
 // recorder notes the requests of both kinds in one form.

@@ -22,6 +22,8 @@ type Request struct {
 	Path, Query []byte
 	// Of repeated lines, the first counts.
 	Host, UserAgent, Referer, AcceptLanguage, Authorization, Cookie []byte
+	// RequestID is X-Request-ID, and TraceParent the W3C header. Of these too the first counts.
+	RequestID, TraceParent []byte
 	// ForwardedFor is all X-Forwarded-For lines, joined by ",".
 	ForwardedFor []byte
 	// Forwarded is all RFC 7239 Forwarded lines, joined by ",".

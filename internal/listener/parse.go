@@ -42,6 +42,7 @@ func (p *parser) reset() {
 	r.Head, r.Prefetch, p.saidClose, p.saidAlive = false, false, false, false
 	r.Path, r.Query, r.Host, r.UserAgent, r.Referer, r.AcceptLanguage = nil, nil, nil, nil, nil, nil
 	r.ForwardedFor, r.Forwarded, r.RealIP, r.CloudflareIP, r.Authorization, r.Cookie = nil, nil, nil, nil, nil, nil
+	r.RequestID, r.TraceParent = nil, nil
 }
 
 func (p *parser) keepAlive() bool { return !p.saidClose && (p.saidAlive || !p.http10) }
@@ -91,6 +92,10 @@ func (p *parser) field(name, value []byte) bool {
 		keepFirst(&r.Authorization, value)
 	case equalFold(name, "cookie"):
 		keepFirst(&r.Cookie, value)
+	case equalFold(name, "x-request-id"):
+		keepFirst(&r.RequestID, value)
+	case equalFold(name, "traceparent"):
+		keepFirst(&r.TraceParent, value)
 	case equalFold(name, "x-forwarded-for"):
 		r.ForwardedFor = join(r.ForwardedFor, value, &p.forwardedFor)
 	case equalFold(name, "forwarded"):

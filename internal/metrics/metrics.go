@@ -1,4 +1,4 @@
-// Package metrics serves a node's figures in Prometheus's format. A label's values must be few, and never a user's.
+// Package metrics serves a node's figures in Prometheus's format. A label's values must be few, whatever users do.
 package metrics
 
 import (
@@ -26,8 +26,22 @@ func Handler(log *slog.Logger, more ...prometheus.Collector) http.Handler {
 	})
 }
 
+// collector announces nothing, since its series come and go.
+type collector func(to chan<- prometheus.Metric)
+
+func (collector) Describe(chan<- *prometheus.Desc)      {}
+func (c collector) Collect(to chan<- prometheus.Metric) { c(to) }
+
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, labels, nil)
+}
+
+func figure(desc *prometheus.Desc, value float64, labels ...string) prometheus.Metric {
+	return prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+}
+
 func gauge(to chan<- prometheus.Metric, desc *prometheus.Desc, value float64, labels ...string) {
-	to <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	to <- figure(desc, value, labels...)
 }
 
 func oneIf(holds bool) float64 {

@@ -75,7 +75,7 @@ func (h *Handler) checkMember(ctx context.Context, v *visit, key string, resp *l
 	case err == nil:
 		return true
 	case !fault.Settled(err):
-		h.answerOutage(v.Request, "cannot check the key for a private link", err, resp)
+		answerOutage(v, "cannot check the key for a private link", err, resp)
 	case fault.Is(err, fault.TooMany):
 		seconds := strconv.Itoa(fault.From(err).RetryAfter())
 		refusal := h.gatePage(v, http.StatusTooManyRequests, "key", locale.Say("There were too many wrong keys. Try again in %s s.", seconds))
@@ -106,7 +106,7 @@ func (h *Handler) checkPassword(ctx context.Context, v *visit, resp *listener.Re
 	})
 	switch seconds := int(verdict.Wait / time.Second); {
 	case err != nil:
-		h.answerOutage(v.Request, "cannot check the password of a link", err, resp)
+		answerOutage(v, "cannot check the password of a link", err, resp)
 	case seconds > 0:
 		refusal := h.gatePage(v, http.StatusTooManyRequests, "password", locale.Say("There were too many wrong passwords. Try again in %d s.", seconds))
 		refusal.header = append(refusal.header, listener.Field{Name: "Retry-After", Value: strconv.Itoa(seconds)})
@@ -120,7 +120,7 @@ func (h *Handler) checkPassword(ctx context.Context, v *visit, resp *listener.Re
 func (h *Handler) spend(ctx context.Context, v *visit, resp *listener.Response) bool {
 	granted, err := h.Gates.Spend(ctx, v.route.LinkID)
 	if err != nil {
-		h.answerOutage(v.Request, "cannot count a click against a link's limit", err, resp)
+		answerOutage(v, "cannot count a click against a link's limit", err, resp)
 	} else if !granted {
 		h.answerEnded(v, link.StatusUsedUp, resp)
 	}

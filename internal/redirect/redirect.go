@@ -19,6 +19,7 @@ import (
 	"github.com/jaunt/jaunt/internal/domain"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/listener"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/qr"
 	"github.com/jaunt/jaunt/internal/rarely"
@@ -43,6 +44,7 @@ type Handler struct {
 	Trust      *proxy.Trust
 	Gates      Gates
 	Audience   *link.Audience
+	Observer   *observe.Observer
 	Log        *slog.Logger
 
 	missLog
@@ -86,17 +88,23 @@ type visit struct {
 	posted *http.Request
 	// pass is that of a visitor who has signed in, at a private link.
 	pass string
+	// blocked says that the operator has stopped the link.
+	blocked bool
+	// outage is why the visit failed, and outageMessage what could not be done.
+	outage        error
+	outageMessage string
 }
 
 func (h *Handler) Answer(req *listener.Request, resp *listener.Response) { h.answer(req, nil, resp) }
 
 func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *listener.Response) {
+	v := visit{Request: req, posted: posted}
+	defer h.conclude(&v, resp)
 	if h.turnAway(req, resp) {
 		return
 	}
 	req.Scratch = slices.Grow(req.Scratch[:0], scratchBytes)
 	decoded, valid := code.AppendDecoded(req.Scratch, req.Path[1:])
-	v := visit{Request: req, posted: posted}
 	err := h.findLatest(&v, decoded)
 	if h.AskRegions != nil && err == nil && valid && h.fetch(&v, decoded) {
 		err = h.findLatest(&v, decoded)
@@ -108,7 +116,7 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 	}
 	switch {
 	case err != nil:
-		h.answerOutage(req, "cannot look up links that are not cached", err, resp)
+		answerOutage(&v, "cannot look up links that are not cached", err, resp)
 	case posted != nil && !takesMethod(v.route, posted.Method):
 		if listener.RefuseMethod(resp); v.route == nil {
 			h.noteGuess(req)
@@ -123,8 +131,10 @@ func (h *Handler) answer(req *listener.Request, posted *http.Request, resp *list
 	case v.route.Deleted, reclaimed:
 		deletedPage.answer(req, resp)
 	case banned, v.route.Restraint == link.Disabled, h.Bans.Has(v.route.Creator):
+		v.blocked = true
 		bannedPage.answer(req, resp)
 	case h.isBlocked(&v, resp):
+		v.blocked = true
 		blockedPage.answer(req, resp)
 	case v.route.Restraint == link.AwaitsApproval:
 		heldPage.answer(req, resp)
@@ -157,11 +167,9 @@ func (h *Handler) answerLink(v *visit, resp *listener.Response) {
 	}
 }
 
-func (h *Handler) answerOutage(req *listener.Request, message string, cause error, resp *listener.Response) {
-	if h.outageWarning.Open(req.Now, 10*time.Second) {
-		h.Log.Error(message, "error", cause)
-	}
-	unavailablePage.answer(req, resp)
+func answerOutage(v *visit, message string, cause error, resp *listener.Response) {
+	v.outage, v.outageMessage = cause, message
+	unavailablePage.answer(v.Request, resp)
 }
 
 func (h *Handler) addressOf(req *listener.Request) netip.Addr {

@@ -3,6 +3,7 @@ package rpc
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"runtime/debug"
 
 	"google.golang.org/protobuf/proto"
@@ -10,6 +11,7 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/frame"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/receipt"
 	pb "github.com/jaunt/jaunt/proto"
 )
@@ -21,8 +23,9 @@ type call struct {
 	// weight is its share of the window.
 	weight int
 	// request is nil if decoding gave a refusal.
-	request *pb.Request
-	refusal error
+	request  *pb.Request
+	refusal  error
+	observed observe.Request
 
 	*Services
 	ctx      context.Context
@@ -40,9 +43,25 @@ func (c *call) run() {
 			c.weight = size
 		}
 	}
+	status := http.StatusOK
 	if err != nil {
-		c.response.Result, c.response.Created = errorOf(c.conn.report(err)), false
+		known := c.conn.report(&c.observed, err)
+		c.response.Result, c.response.Created, status = errorOf(known), false, known.Kind.Status()
 	}
+	c.observed.End(status)
+}
+
+var calls = new(pb.Request).ProtoReflect().Descriptor().Oneofs().ByName("call")
+
+// routeOf names a call by its field in the request, which may be nil.
+func routeOf(request *pb.Request) observe.Route {
+	route := observe.Route{Protocol: observe.TCP, Name: "unknown", Quiet: request.GetPing() != nil}
+	if request != nil {
+		if field := request.ProtoReflect().WhichOneof(calls); field != nil {
+			route.Name = string(field.Name())
+		}
+	}
+	return route
 }
 
 func (c *call) attempt() (err error) {
@@ -51,7 +70,7 @@ func (c *call) attempt() (err error) {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	c.Services, c.ctx = &c.conn.server.opts.Services, c.conn.ctx
+	c.Services, c.ctx = &c.conn.server.opts.Services, &c.observed
 	if c.caller, err = c.Keys.AuthenticateHash(c.ctx, c.conn.keyHash); err != nil {
 		if fault.Is(err, fault.Unauthenticated) {
 			// A key that has ended must not keep one of the connections either.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/http"
 	"net/netip"
 	"os"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/frame"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/version"
 	pb "github.com/jaunt/jaunt/proto"
 )
@@ -110,10 +112,16 @@ func (c *conn) greet(turnAway bool) (number uint32, err error) {
 		return number, errNoHello
 	}
 	c.keyHash = apikey.Hash(c.secret)
-	caller, err := opts.Door.Authenticate(c.ctx, c.peer, c.keyHash)
+	hello := new(observe.Request)
+	opts.Observer.Begin(c.ctx, hello, routeOf(request), observe.Origin{}, time.Now())
+	caller, err := opts.Door.Authenticate(hello, c.peer, c.keyHash)
 	if err != nil {
-		return number, c.report(err)
+		known := c.report(hello, err)
+		hello.End(known.Kind.Status())
+		return number, known
 	}
+	observe.Identify(hello, caller)
+	hello.End(http.StatusOK)
 	welcome := &pb.Welcome{Version: version.String(), AccountId: caller.AccountID}
 	return number, c.send(c.encode(nil, number, &pb.Response{Result: &pb.Response_Welcome{Welcome: welcome}}))
 }
@@ -145,6 +153,7 @@ func (c *conn) readRequests() (uint32, error) {
 			return number, refusal
 		}
 		next := &call{conn: c, number: number, request: request, refusal: refusal, weight: weigh(request, len(body))}
+		c.server.opts.Observer.Begin(c.ctx, &next.observed, routeOf(request), observe.Origin{}, time.Now())
 		c.window.enter(next.weight)
 		c.server.workers.run(next)
 	}

@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/frame"
+	"github.com/jaunt/jaunt/internal/observe"
 	pb "github.com/jaunt/jaunt/proto"
 )
 
@@ -42,14 +44,15 @@ func frameFault(err error) error {
 }
 
 // report returns what the client may know of an error, and logs it if it is the server's.
-func (c *conn) report(err error) *fault.Error {
+func (c *conn) report(ctx context.Context, err error) *fault.Error {
 	known := fault.From(err)
+	observe.Refuse(ctx, known.Code)
 	switch log := c.server.opts.Log; {
 	case c.ctx.Err() != nil && errors.Is(err, c.ctx.Err()):
 	case known.Kind == fault.Internal:
-		log.Error("a call failed", "error", err)
+		log.ErrorContext(ctx, "a call failed", "error", err)
 	case known.Kind == fault.Unavailable && c.server.outages.Open(time.Now(), 10*time.Second):
-		log.Error("calls are being refused", "code", known.Code, "error", err)
+		log.ErrorContext(ctx, "calls are being refused", "code", known.Code, "error", err)
 	}
 	return known
 }

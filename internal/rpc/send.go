@@ -50,7 +50,7 @@ func (c *conn) sendAnswers() {
 func (c *conn) encode(out []byte, number uint32, response *pb.Response) []byte {
 	out, err := frame.Append(out, number, response)
 	if err != nil {
-		failure := &pb.Response{Result: errorOf(c.report(fmt.Errorf("encode an answer: %w", err)))}
+		failure := &pb.Response{Result: errorOf(c.report(c.ctx, fmt.Errorf("encode an answer: %w", err)))}
 		out, _ = frame.Append(out, number, failure) // It is short, and its text is fixed.
 	}
 	return out

@@ -16,6 +16,7 @@ import (
 	"github.com/jaunt/jaunt/internal/apikey"
 	"github.com/jaunt/jaunt/internal/door"
 	"github.com/jaunt/jaunt/internal/name"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/provisional"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/sequence"
@@ -41,6 +42,8 @@ type Options struct {
 	// TLS is nil for plain TCP.
 	TLS *tls.Config
 	Log *slog.Logger
+	// Observer is one of its own by default.
+	Observer *observe.Observer
 	// MaxConnections is 4,096 by default.
 	MaxConnections int
 	// HelloTimeout bounds the TLS handshake and the hello together. The default is 10 seconds.
@@ -69,6 +72,7 @@ type Server struct {
 
 // Serve answers the listener's connections until Shutdown, which also closes it.
 func Serve(listener net.Listener, o Options) *Server {
+	o.Observer = cmp.Or(o.Observer, new(observe.Observer))
 	o.MaxConnections = cmp.Or(o.MaxConnections, 4096)
 	o.HelloTimeout = cmp.Or(o.HelloTimeout, 10*time.Second)
 	o.IdleTimeout = cmp.Or(o.IdleTimeout, 5*time.Minute)

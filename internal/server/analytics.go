@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/bucket"
 	"github.com/jaunt/jaunt/internal/click"
@@ -15,6 +16,7 @@ import (
 type clickStore interface {
 	click.Warehouse
 	stats.Warehouse
+	ActiveLinks(ctx context.Context, since time.Time) (int64, error)
 	Close() error
 }
 

@@ -9,11 +9,6 @@ import (
 	"github.com/jaunt/jaunt/internal/warehouse"
 )
 
-type backupParts struct {
-	// backupSchedule is nil without backup-to.
-	backupSchedule *backup.Schedule
-}
-
 func (s *Server) startBackups(ctx context.Context) error {
 	if err := os.RemoveAll(s.dir.Stage()); err != nil {
 		s.log.Warn("cannot remove what an interrupted backup has left", "error", err)
@@ -39,9 +34,10 @@ func (s *Server) startBackups(ctx context.Context) error {
 	} else if contents.ClicksFormat == 0 {
 		s.log.Warn("backups hold only the records; back up the clicks with ClickHouse's own tools")
 	}
-	s.backupSchedule = &backup.Schedule{
+	schedule := &backup.Schedule{
 		Live: s.services.Backups, Place: place, Every: s.settings.BackupEvery, FullEvery: s.settings.BackupFullEvery, Keep: s.settings.BackupKeep,
 	}
-	s.runUntilStop(ctx, s.backupSchedule.Run)
+	s.collectors = append(s.collectors, schedule)
+	s.runUntilStop(ctx, schedule.Run)
 	return nil
 }

@@ -2,20 +2,25 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"net/http"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/jaunt/jaunt/internal/metrics"
+	"github.com/jaunt/jaunt/internal/observe"
+	"github.com/jaunt/jaunt/internal/tracing"
 )
 
 type metricsParts struct {
-	metrics http.Handler
+	// collectors takes those of any step before serveMetrics.
+	collectors []prometheus.Collector
+	metrics    http.Handler
 	// metricsSocket is nil unless the metrics have a listener of their own.
 	metricsSocket net.Listener
+	observer      *observe.Observer
+	// traces is nil unless they are sent.
+	traces *tracing.Sender
 }
 
 // MetricsAddress is the host and port of the metrics' own listener, or empty if they have none.
@@ -27,36 +32,34 @@ func (s *Server) MetricsAddress() string {
 }
 
 func (s *Server) claimMetrics(ctx context.Context) (err error) {
-	if s.settings.MetricsListen == "" {
-		return nil
-	}
-	if s.metricsSocket, err = new(net.ListenConfig).Listen(ctx, "tcp", s.settings.MetricsListen); err != nil {
-		return fmt.Errorf("%w; choose another address with --metrics-listen", err)
-	}
-	s.onStop(func() error {
-		s.metricsSocket.Close() // Serving has closed it already, unless the start failed.
-		return nil
-	})
-	return nil
+	s.metricsSocket, err = s.listenPrivately(ctx, "metrics-listen", s.settings.MetricsListen)
+	return err
 }
 
-func (s *Server) serveMetrics(context.Context) error {
-	collectors := []prometheus.Collector{metrics.Regions{Service: s.services.Regions}}
+func (s *Server) serveMetrics(ctx context.Context) error {
+	s.collectors = append(s.collectors, metrics.Requests(s.observer), metrics.Node(s.status, s.settings.JournalBytes),
+		metrics.Segments(s.ids.Headrooms), metrics.Replicas(s.store), metrics.Blocklist(s.services.Blocklist), metrics.Regions{Service: s.services.Regions})
 	if s.exchange != nil {
-		collectors = append(collectors, metrics.RegionTraffic{CodeCalls: s.asker.Asked, Gathering: s.Gathering})
+		s.collectors = append(s.collectors, metrics.RegionTraffic{CodeCalls: s.asker.Asked, Gathering: s.Gathering})
 	}
-	if s.backupSchedule != nil {
-		collectors = append(collectors, s.backupSchedule)
+	if s.traces != nil {
+		s.collectors = append(s.collectors, metrics.Traces(s.traces.Failures))
 	}
-	s.metrics = metrics.Handler(s.log, collectors...)
-	if s.metricsSocket == nil {
-		return nil
+	readings := []*metrics.Reading{metrics.CodeSpace(s.store)}
+	// These are the same on every node, so the many that only redirect do not ask.
+	if s.settings.Roles.Worker {
+		readings = append(readings, metrics.ActiveLinks(s.warehouse.ActiveLinks), metrics.Quotas(s.services.Quotas, s.store.QuotaCensus))
 	}
-	paths := http.NewServeMux()
-	paths.Handle("GET "+metrics.Path, s.metrics)
-	own := &http.Server{Handler: paths, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
-	go func() { _ = own.Serve(s.metricsSocket) }() // Links matter more, and a scraper reports its own failures.
-	s.log.Info("serving metrics without a key", "metrics_listen", s.MetricsAddress())
-	s.onStop(own.Close)
+	for _, reading := range readings {
+		s.collectors = append(s.collectors, reading)
+		s.runUntilStop(ctx, func(ctx context.Context) { reading.Run(ctx, s.log) })
+	}
+	s.metrics = metrics.Handler(s.log, s.collectors...)
+	if s.metricsSocket != nil {
+		paths := http.NewServeMux()
+		paths.Handle("GET "+metrics.Path, s.metrics)
+		s.servePrivately(s.metricsSocket, paths)
+		s.log.Info("serving metrics without a key", "metrics_listen", s.MetricsAddress())
+	}
 	return nil
 }

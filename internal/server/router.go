@@ -49,7 +49,7 @@ func (s *Server) router(visitors visitorHandler, operations *api.API) http.Handl
 		}
 	})
 
-	routed := s.pullMark().Refuse(s.admit(s.shlinkBefore(own), operations, site))
+	routed := s.observed(s.pullMark().Refuse(s.admit(s.shlinkBefore(own), operations, site)), operations)
 	belowBase := http.StripPrefix(strings.TrimSuffix("/"+s.domains.Default().Prefix, "/"), routed)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Codes go first, since the mux would clean their paths.

@@ -43,7 +43,7 @@ func (s *Server) claimRPC(ctx context.Context) (err error) {
 
 func (s *Server) serveRPC(context.Context) error {
 	if s.rpcSocket != nil {
-		calls := rpc.Serve(s.rpcSocket, rpc.Options{Services: s.RPCServices(), TLS: s.rpcTLS, Log: s.log})
+		calls := rpc.Serve(s.rpcSocket, rpc.Options{Services: s.RPCServices(), TLS: s.rpcTLS, Observer: s.observer, Log: s.log})
 		s.warnOnStop("calls that ran past shutdown-timeout were cut off", calls.Shutdown)
 	}
 	return nil

@@ -62,14 +62,13 @@ type Server struct {
 	serviceParts
 	metricsParts
 	upgradeParts
-	backupParts
 }
 
 // Start returns once the server takes requests. It runs until Stop, even if ctx ends.
 func Start(ctx context.Context, settings config.Settings, log *slog.Logger) (*Server, error) {
 	s := &Server{settings: settings, budget: divide(&settings), capacity: capacityOf(&settings), log: log, failed: make(chan error, 2)}
 	for _, step := range []func(context.Context) error{
-		s.makeDemoFolder, s.refuseNewer, s.claimMetrics,
+		s.startObserving, s.servePprof, s.makeDemoFolder, s.refuseNewer, s.claimMetrics,
 		s.claim, s.claimRPC, s.claimHTTPS, s.prepareUpgrade, s.openRecords, s.openLeases, s.checkNode, s.openRedis, s.openCaches, s.openWebhooks,
 		s.startRegion, s.openDomains, s.openBus, s.openWarehouse, s.claimNode, s.openClicks,
 		s.buildServices, s.startAnalytics, s.buildVisitors, s.openBans, s.startMisses, s.startBlocklist, s.startCheckups, s.startQuotas, s.startEvents,

@@ -75,6 +75,7 @@ func (s *Server) buildServices(context.Context) error {
 		Links:     links,
 		Jobs:      link.NewJobs(links, s.store, s.log),
 		Status:    s.status,
+		Observer:  s.observer,
 		BodyBytes: s.budget.bodies,
 	}
 	s.store.Subscribe(s.services.Names)
@@ -89,7 +90,7 @@ func (s *Server) buildVisitors(context.Context) error {
 	links := s.services.Links
 	s.visitors = &redirect.Handler{
 		Domains: s.domains, Routes: s.routes, Standings: s.standings, CatchUp: s.boundCatchUps(s.store.CatchUp()),
-		Clicks: s.clicks, Trust: trust, Audience: links.Audience, Log: s.log,
+		Clicks: s.clicks, Trust: trust, Audience: links.Audience, Observer: s.observer, Log: s.log,
 		Gates: redirect.Gates{Passwords: s.linkPasswordGuard(), Spend: links.Spend},
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/text"
 )
 
@@ -118,12 +119,13 @@ func (c *call) refuse(err error) {
 
 // report logs an error that is the server's. It leaves the request out, whose query may hold a key.
 func (c *call) report(err error) {
-	switch known := fault.From(err); {
+	known := fault.From(err)
+	switch observe.Refuse(c, known.Code); {
 	case c.Err() != nil:
 	case known.Kind == fault.Internal:
-		c.Log.Error("a request failed", "error", err)
+		c.Log.ErrorContext(c, "a request failed", "error", err)
 	case known.Kind == fault.Unavailable && c.outages.Open(time.Now(), 10*time.Second):
-		c.Log.Error("requests are being refused", "code", known.Code, "error", err)
+		c.Log.ErrorContext(c, "requests are being refused", "code", known.Code, "error", err)
 	}
 }
 

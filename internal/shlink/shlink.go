@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/uuid"
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/apikey"
@@ -72,10 +71,10 @@ type call struct {
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header, id := w.Header(), r.Header.Get("X-Request-Id")
-	if id == "" || text.Line("", id, maxRequestID) != nil {
-		id = uuid.NewString()
+	// Shlink echoes more than the server, which has set the header, would take for an ID.
+	if id != "" && text.Line("", id, maxRequestID) == nil {
+		header.Set("X-Request-Id", id)
 	}
-	header.Set("X-Request-Id", id)
 	header.Set("Cache-Control", "no-store")
 	header.Set("X-Content-Type-Options", "nosniff")
 	// Any site may call, since only a key that it sends itself counts, and never a cookie.

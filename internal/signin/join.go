@@ -166,7 +166,7 @@ func (s *Service) furnish(ctx context.Context, accountID int64, username string)
 		_, err := s.Spaces.Register(ctx, access.Caller{AccountID: accountID, Kind: access.AccountKey},
 			space.Draft{Fields: space.Fields{Handle: optional.Value[string]{Given: true, Value: handle}}})
 		if !fault.Settled(err) {
-			s.Log.Warn("cannot give a new account a space", "account", accountID, "error", err)
+			s.Log.WarnContext(ctx, "cannot give a new account a space", "account", accountID, "error", err)
 		}
 		if err == nil || !fault.Settled(err) {
 			return

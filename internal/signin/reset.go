@@ -72,7 +72,7 @@ func (s *Service) Forgotten(ctx context.Context, from Browser, who string) error
 	ctx = context.WithoutCancel(ctx)
 	s.mailing.Go(func() {
 		if err := s.mailReset(ctx, who); err != nil {
-			s.Log.Warn("cannot mail a password reset", "error", err)
+			s.Log.WarnContext(ctx, "cannot mail a password reset", "error", err)
 		}
 	})
 	return nil

@@ -84,7 +84,7 @@ func (s *Service) deliver(ctx context.Context, issued Issued, fresh bool, write 
 		// A caller who gives up waiting will ask again, and must then learn what became of the letter.
 		ctx := context.WithoutCancel(ctx)
 		if err := s.Mail.Send(ctx, write(ctx, &issued)); err != nil {
-			s.Log.Warn("cannot send mail, so a one-time link is handed to whoever asked for it", "error", err)
+			s.Log.WarnContext(ctx, "cannot send mail, so a one-time link is handed to whoever asked for it", "error", err)
 			issued.Mailed, issued.MailError = false, mailFailed
 			return issued, s.Store.WriteSignIn(ctx, func(tx Tx) error {
 				if _, found := tx.Ticket(issued.Hash); found {

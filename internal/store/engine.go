@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/pause"
 )
 
@@ -46,13 +47,15 @@ func (e *engine) close() error {
 
 // each calls visit for every row of a quick query.
 func (e *engine) each(ctx context.Context, q querier, query string, args []any, visit func(*sql.Rows) error) error {
+	defer observe.Read(ctx, query).End()
 	ctx, cancel := e.brief(ctx)
 	defer cancel()
-	return e.eachSlow(ctx, q, query, args, visit)
+	return eachRow(ctx, q, e.bind(query), args, visit)
 }
 
 // eachSlow is for a query that may take long, and so must end with ctx.
 func (e *engine) eachSlow(ctx context.Context, q querier, query string, args []any, visit func(*sql.Rows) error) error {
+	defer observe.Read(ctx, query).End()
 	return eachRow(ctx, q, e.bind(query), args, visit)
 }
 

@@ -45,6 +45,8 @@ type replica struct {
 	log    *slog.Logger
 	// goal is what the replica is to prove next, and proven the last goal that it met.
 	goal, proven atomic.Pointer[progress]
+	// behindSince is nil unless a goal is unmet.
+	behindSince atomic.Pointer[time.Time]
 	// term is nil unless the replica is in use.
 	term atomic.Pointer[term]
 	// outages counts the times that it stopped answering, and moves those that the primary changed.
@@ -102,6 +104,7 @@ func (r *replica) follow(ctx context.Context, primary *Store) {
 func (r *replica) judge(commits map[int64]int64) error {
 	if goal := r.goal.Load(); goal != nil && goal.within(commits) {
 		r.proven.Store(goal)
+		r.behindSince.Store(nil)
 	}
 	if proven := r.proven.Load(); proven == nil || proven.epoch != r.epoch() || !proven.within(commits) {
 		return errLagging
@@ -134,6 +137,7 @@ func (r *replica) setGoals(ctx context.Context, primary *Store) {
 		if err == nil {
 			r.goal.Store(next)
 			setAt = time.Now()
+			r.behindSince.CompareAndSwap(nil, new(setAt))
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/merge"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/receipt"
 )
 
@@ -61,6 +62,7 @@ func startWriter(e *engine, f *feed, r *regional, log *slog.Logger) *writer {
 
 // write returns once the work is on disk, or has failed. It waits even if ctx ends, since the work may be running.
 func (s *Store) write(ctx context.Context, prepare func(*Tx), apply func(*Tx) error) error {
+	defer observe.Write(ctx).End()
 	job := &write{ctx: ctx, prepare: prepare, apply: apply}
 	for try := 0; ; try++ {
 		if job.done = make(chan struct{}); !s.writer.send(job) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/locale"
+	"github.com/jaunt/jaunt/internal/observe"
 )
 
 //go:embed pages assets
@@ -64,10 +65,11 @@ func (p page[Form]) show(s *Site, w http.ResponseWriter, r *http.Request, form F
 	language := locale.From(r.Context())
 	status, v := http.StatusOK, view[Form]{Base: s.basePath, Theme: themeOf(r), Switcher: s.switcher(r, problem != nil), Form: form}
 	if known := fault.From(problem); known != nil {
+		observe.Refuse(r.Context(), known.Code)
 		status, v.Field = known.Kind.Status(), known.Field
 		v.Problem, v.ProblemLanguage = language.Refusal(known.Detail)
 		if known.Kind == fault.Internal || known.Kind == fault.Unavailable && s.outages.Open(time.Now(), 10*time.Second) {
-			s.log.Error("a page failed", "error", problem)
+			s.log.ErrorContext(r.Context(), "a page failed", "error", problem)
 		}
 		if seconds := known.RetryAfter(); seconds > 0 {
 			w.Header().Set("Retry-After", strconv.Itoa(seconds))
@@ -75,7 +77,7 @@ func (p page[Form]) show(s *Site, w http.ResponseWriter, r *http.Request, form F
 	}
 	var body bytes.Buffer
 	if err := p[language]().Execute(&body, v); err != nil {
-		s.log.Error("cannot make a page", "error", err)
+		s.log.ErrorContext(r.Context(), "cannot make a page", "error", err)
 		http.Error(w, "The server failed; its log has the cause.", http.StatusInternalServerError)
 		return
 	}

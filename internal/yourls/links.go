@@ -86,7 +86,7 @@ func shortenedBefore(v *link.View) answer {
 
 // notShortened never says error:url, on which clients go on to read the short URL.
 func (c *call) notShortened(err error) answer {
-	known := c.explain(err)
+	known := c.explain(c, err)
 	var code string
 	switch {
 	case known.Code == "url_loop":
@@ -111,7 +111,7 @@ func expand(c *call) answer {
 			str("keyword", at.Code), str("message", notFoundMessage), str("errorCode", "404"),
 		)}
 	} else if err != nil {
-		return c.refusal(err)
+		return c.refusal(c, err)
 	}
 	return answer{status: http.StatusOK, simple: v.URL, fields: fields(
 		str("keyword", v.Code), str("shorturl", v.ShortURL), str("longurl", v.URL), str("title", v.Title),

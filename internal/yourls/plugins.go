@@ -24,7 +24,7 @@ func missing(what string) answer {
 }
 
 func (c *call) pluginRefusal(err error) answer {
-	known := c.explain(err)
+	known := c.explain(c, err)
 	switch {
 	case known.Kind == fault.NotFound:
 		return pluginAnswer(http.StatusNotFound, "error: not found", notFoundMessage)

@@ -51,7 +51,7 @@ func linkStats(c *call) answer {
 	if fault.Is(err, fault.NotFound) {
 		return answer{status: http.StatusNotFound, simple: statsHint, fields: fields(str("statusCode", "404"), str("message", notFoundMessage))}
 	} else if err != nil {
-		return c.refusal(err)
+		return c.refusal(c, err)
 	}
 	return statsAnswer(object("link", counted(&v)...))
 }
@@ -59,7 +59,7 @@ func linkStats(c *call) answer {
 func totalStats(c *call) answer {
 	tally, err := c.Rankings.Tally(c, c.caller)
 	if err != nil {
-		return c.refusal(err)
+		return c.refusal(c, err)
 	}
 	return statsAnswer(totals("db-stats", tally))
 }
@@ -69,11 +69,11 @@ func stats(c *call) answer {
 	start, startErr := c.params.count("start")
 	tally, err := c.Rankings.Tally(c, c.caller)
 	if err := cmp.Or(err, limitErr, startErr); err != nil {
-		return c.refusal(err)
+		return c.refusal(c, err)
 	}
 	// Scripts ask for a huge number to get all links, and would take a part for all.
 	if min(limit, tally.Links-start) > maxLimit {
-		return c.refusal(fault.Field("limit", fmt.Sprintf("limit can be at most %d; get the other links with start", maxLimit)))
+		return c.refusal(c, fault.Field("limit", fmt.Sprintf("limit can be at most %d; get the other links with start", maxLimit)))
 	}
 	window := windowOf(c.params["filter"])
 	window.Offset, window.Limit = start, int(min(limit, maxLimit))
@@ -83,7 +83,7 @@ func stats(c *call) answer {
 	batch, err, _ := next()
 	if err != nil {
 		stop()
-		return c.refusal(err)
+		return c.refusal(c, err)
 	} else if len(batch) == 0 {
 		stop()
 		return statsAnswer(totals("stats", tally))

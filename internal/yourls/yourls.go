@@ -16,6 +16,7 @@ import (
 	"github.com/jaunt/jaunt/internal/door"
 	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/observe"
 	"github.com/jaunt/jaunt/internal/proxy"
 	"github.com/jaunt/jaunt/internal/rarely"
 	"github.com/jaunt/jaunt/internal/throttle"
@@ -65,12 +66,12 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Allow", "GET, POST")
 		a = plainRefusal(http.StatusMethodNotAllowed, "this path takes only GET, POST")
 	case err != nil:
-		a = h.refusal(err)
+		a = h.refusal(r.Context(), err)
 	default:
 		a = h.act(w, r, params)
 	}
 	if err := out.write(w, &a); err != nil {
-		_ = h.explain(err)
+		_ = h.explain(r.Context(), err)
 		// The status has gone out, so only a broken connection keeps a part from passing for the whole.
 		panic(http.ErrAbortHandler)
 	}
@@ -82,7 +83,7 @@ func (h *Handler) act(w http.ResponseWriter, r *http.Request, params parameters)
 	if fault.Is(err, fault.Unauthenticated) {
 		return notLoggedIn(params, err)
 	} else if err != nil {
-		return h.refusal(err)
+		return h.refusal(r.Context(), err)
 	}
 	rate, err := h.Door.Admit(r.Context(), from, caller)
 	if rate.Limit != 0 {
@@ -91,7 +92,7 @@ func (h *Handler) act(w http.ResponseWriter, r *http.Request, params parameters)
 		w.Header()["RateLimit-Reset"] = []string{strconv.FormatInt(throttle.Seconds(rate.Reset), 10)}
 	}
 	if err != nil {
-		return h.refusal(err)
+		return h.refusal(r.Context(), err)
 	}
 	action, known := actions[params["action"]]
 	if !known {
@@ -140,18 +141,19 @@ func notLoggedIn(params parameters, err error) answer {
 }
 
 // explain logs an error if it is the server's. Nothing of the request goes with it, since that holds the signature.
-func (h *Handler) explain(err error) *fault.Error {
+func (h *Handler) explain(ctx context.Context, err error) *fault.Error {
 	known := fault.From(err)
+	observe.Refuse(ctx, known.Code)
 	if known.Kind == fault.Internal && !errors.Is(err, context.Canceled) {
-		h.Log.Error("a YOURLS request failed", "error", err)
+		h.Log.ErrorContext(ctx, "a YOURLS request failed", "error", err)
 	} else if known.Kind == fault.Unavailable && h.outages.Open(time.Now(), 10*time.Second) {
-		h.Log.Error("YOURLS requests are being refused", "code", known.Code, "error", err)
+		h.Log.ErrorContext(ctx, "YOURLS requests are being refused", "code", known.Code, "error", err)
 	}
 	return known
 }
 
-func (h *Handler) refusal(err error) answer {
-	known := h.explain(err)
+func (h *Handler) refusal(ctx context.Context, err error) answer {
+	known := h.explain(ctx, err)
 	a := plainRefusal(statusOf(known), known.Detail)
 	a.retryAfter = known.RetryAfter()
 	return a
