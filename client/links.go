@@ -152,6 +152,8 @@ type LinkQuery struct {
 	Dead bool
 	// Expiring selects those that redirect, expire within 30 days, and were clicked in the last 30.
 	Expiring bool
+	// Cold selects those that the server has moved to its cold archive. It is not the status that an owner sets.
+	Cold bool
 	// Code is a code or an alias, exactly. Host is that of the destination.
 	Code, Host string
 }
@@ -198,6 +200,7 @@ func (c *Client) Links(q LinkQuery) List[Link] {
 	return listInSpace[Link](c, "/links", q.Space, map[string]string{
 		"q": q.Search, "tag": q.Tag, "status": string(q.Status), "source": q.Source, "external_id": q.ExternalID,
 		"domain": q.Domain, "sort": q.Sort, "dead": ifTrue(q.Dead), "expiring": ifTrue(q.Expiring), "code": q.Code, "host": q.Host,
+		"cold": ifTrue(q.Cold),
 	})
 }
 

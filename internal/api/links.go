@@ -20,6 +20,7 @@ type linkQuery struct {
 	Status     string `query:"status" doc:"active, scheduled, paused, expired, used_up, archived, held, blocked, banned or deleted. Archived links are listed only with archived, held, blocked, banned or all, and deleted ones only with deleted."`
 	Dead       bool   `query:"dead" doc:"If true, only links of which the health checks find a destination dead."`
 	Expiring   bool   `query:"expiring" doc:"If true, only links that redirect, expire within 30 days, and were clicked in the last 30."`
+	Cold       bool   `query:"cold" doc:"If true, only links that the server has moved to its cold archive for being expired or idle. They work like all others. This is not the status archived, which an owner sets."`
 	Code       string `query:"code" doc:"Only links with exactly this code or alias, on any domain."`
 	Host       string `query:"host" doc:"Only links whose url has this host, in any case. Its subdomains are other hosts."`
 	Source     string `query:"source" doc:"Only links of this channel."`
@@ -96,7 +97,7 @@ func (a *API) createLinks(c *call, _ *none, body *NewLinks) (answer LinkResults,
 
 func (a *API) listLinks(c *call, q *linkQuery) (Page[Link], error) {
 	found, err := a.Links.List(c, c.caller, link.Query{
-		Space: spaceRef(q.Space), Expiring: q.Expiring, Sort: q.Sort, Page: q.request(),
+		Space: spaceRef(q.Space), Expiring: q.Expiring, Cold: q.Cold, Sort: q.Sort, Page: q.request(),
 		Filter: link.Filter{
 			Text: q.Q, Domain: q.Domain, Tag: q.Tag, Source: q.Source, ExternalID: q.ExternalID, Status: link.Status(q.Status), Dead: q.Dead,
 			Code: q.Code, Host: q.Host,

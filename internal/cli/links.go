@@ -32,6 +32,7 @@ func (p *Program) listLinks(command *cobra.Command) *cobra.Command {
 		"active", "scheduled", "paused", "expired", "used_up", "archived", "held", "blocked", "banned", "deleted", "all")
 	flags.BoolVar(&query.Dead, "dead", false, "only links of which the health checks find a destination dead")
 	flags.BoolVar(&query.Expiring, "expiring", false, "only links that expire within 30 days, and were clicked in the last 30")
+	flags.BoolVar(&query.Cold, "cold", false, "only links that the server has moved to its cold archive for being expired or idle")
 	oneOf(command, &query.Sort, "sort", "order, newest first by default",
 		"created_at", "-created_at", "clicks", "-clicks", "code", "-code", "relevance")
 	return listing[client.Link]{

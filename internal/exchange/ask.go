@@ -3,7 +3,6 @@ package exchange
 import (
 	"context"
 	"errors"
-	"math"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -14,7 +13,6 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/jaunt/jaunt/internal/code"
-	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/region"
 	"github.com/jaunt/jaunt/internal/throttle"
 )
@@ -45,7 +43,7 @@ var aboutCode = &Method[codeRequest, []region.Record]{Name: "code", Within: 400 
 
 // Links is the part of the store that knows the highest ID.
 type Links interface {
-	LinksBefore(ctx context.Context, id int64, limit int) ([]link.Link, error)
+	NewestLinkID(ctx context.Context) (int64, error)
 }
 
 // Asker fetches a link that is too new to have arrived by itself. It is safe for concurrent use.
@@ -167,8 +165,8 @@ func (a *Asker) currentView() *view {
 	if roster, err := a.exchange.Store.Roster(ctx); err == nil {
 		next.others = roster.Others(a.exchange.here)
 	}
-	if newest, _ := a.links.LinksBefore(ctx, math.MaxInt64, 1); len(newest) > 0 {
-		next.ceiling = 2*newest[0].ID + headroom
+	if newest, _ := a.links.NewestLinkID(ctx); newest > 0 {
+		next.ceiling = 2*newest + headroom
 	}
 	next.readAt = time.Now()
 	a.view.Store(&next)

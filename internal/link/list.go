@@ -29,6 +29,8 @@ type Query struct {
 	Filter
 	// Expiring selects the links that redirect, end within ExpiringSpan, and were clicked within the last.
 	Expiring bool
+	// Cold selects the links that housekeeping has moved to the cold archive, which has nothing to do with Archived.
+	Cold bool
 	// Sort is an Order, after "-" for descending. The default is newest first, which "relevance" starts with the exact hits of a search.
 	Sort string
 	Page page.Request
@@ -100,7 +102,7 @@ func (l *listing) open(spaceID int64) (err error) {
 		return err
 	}
 	l.scan = l.scanFor(&q.Filter, spaceID)
-	l.scan.Order, l.scan.Descending = Order(order), descending
+	l.scan.Order, l.scan.Descending, l.scan.Cold = Order(order), descending, q.Cold
 	if q.Expiring && q.Code == "" && q.ExternalID == "" {
 		l.scan.Index = Index{ExpiringAt: time.Now()}
 	}
@@ -156,6 +158,7 @@ func (l *listing) choose(ctx context.Context, batch []Found, number int) (map[in
 	var ending []int64
 	for i := range batch {
 		switch found := &batch[i].Link; {
+		case l.query.Cold && !batch[i].Cold:
 		case !l.matches(found, l.start) || slices.IndexFunc(l.stages, func(s stage) bool { return s.takes(found) }) != number:
 		case !l.query.Expiring:
 			wanted[found.ID] = true

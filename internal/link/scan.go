@@ -41,7 +41,9 @@ type Scan struct {
 	SpaceID int64
 	Index
 	// Deleted also finds deleted links.
-	Deleted    bool
+	Deleted bool
+	// Cold says that only the links in the cold archive are needed.
+	Cold       bool
 	Order      Order
 	Descending bool
 	// After is zero at the start.
@@ -52,6 +54,7 @@ type Scan struct {
 type Found struct {
 	Link     Link
 	Position Position
+	Cold     bool
 }
 
 // scanFor takes a filter that has been checked.

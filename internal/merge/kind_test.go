@@ -44,7 +44,8 @@ var local = map[string]string{
 	"the region's own history":        "audit_log link_revisions review_items review_ledger review_verdicts",
 	"the region's own work": "title_lookups link_failures check_rounds link_jobs webhook_outbox webhook_deliveries receipts leases " +
 		"certificate_files certificate_locks lanes changes published_lanes schema_versions",
-	"the merging itself": "region_state region_peers region_records region_waiters region_grants region_parked",
+	"the region's own housekeeping": "cold_links cold_rounds",
+	"the merging itself":            "region_state region_peers region_records region_waiters region_grants region_parked",
 }
 
 func TestEveryTableIsReplicatedOrLocalByDesign(t *testing.T) {

@@ -1,5 +1,16 @@
 package server
 
-import "context"
+import (
+	"context"
 
-func (s *Server) startHousekeeping(context.Context) error { return nil }
+	"github.com/jaunt/jaunt/internal/housekeeping"
+)
+
+func (s *Server) startHousekeeping(ctx context.Context) error {
+	policy := housekeeping.Policy{Expired: s.settings.ArchiveExpiredAfter, Idle: s.settings.ArchiveIdleAfter}
+	if policy.IsOn() {
+		mover := &housekeeping.Mover{Store: s.store, Policy: policy, Log: s.log}
+		s.runOnOneWorker(ctx, "archive-links", min(firstTrimAfter, policy.Interval()), mover.Run)
+	}
+	return nil
+}

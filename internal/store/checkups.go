@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"github.com/jaunt/jaunt/internal/checkup"
 	"github.com/jaunt/jaunt/internal/link"
@@ -31,8 +33,18 @@ var roundRows = newTable("check_rounds", "id", "started_at after_id finished hol
 		return append(f, &r.id, (*micros)(&r.StartedAt), &r.AfterID, &r.Finished, &r.Holder, (*micros)(&r.HeldUntil))
 	})
 
-func (s *Store) LinksToCheck(ctx context.Context, afterID int64, limit int) ([]link.Link, error) {
-	return selectRows(ctx, s.engine, linkRows, "WHERE id > ? ORDER BY id LIMIT ?", afterID, limit)
+// LinksToCheck includes the cold ones, which still redirect.
+func (s *Store) LinksToCheck(ctx context.Context, afterID int64, limit int) (links []link.Link, err error) {
+	ctx, cancel := s.brief(ctx)
+	defer cancel()
+	err = s.inSnapshot(ctx, func(snapshot querier) error {
+		read := func(t *table[one[int64], link.Link]) error {
+			return s.each(ctx, snapshot, t.selectAll()+" WHERE id > ? ORDER BY id LIMIT ?", []any{afterID, limit}, t.collect(&links))
+		}
+		return cmp.Or(read(linkRows), read(linkRows.cold))
+	})
+	slices.SortFunc(links, func(a, b link.Link) int { return cmp.Compare(a.ID, b.ID) })
+	return links[:min(len(links), limit)], s.explain(err)
 }
 
 func (s *Store) LinksToCheckAgain(ctx context.Context, ids []int64) (links []link.Link, err error) {

@@ -152,7 +152,13 @@ func (t textTable[K, R]) After(key string, first bool, limit int) (found []merge
 	if !first {
 		after = t.keyOf(key)
 	}
-	for _, record := range t.after(t.tx, after, first, limit) {
+	records := t.after(t.tx, after, first, limit)
+	if t.cold != nil {
+		// Nothing moves between the two reads, since the transaction has the region's turn.
+		records = append(records, t.cold.after(t.tx, after, first, limit)...)
+		slices.SortFunc(records, func(a, b R) int { return t.key(&a).compare(t.key(&b)) })
+	}
+	for _, record := range records[:min(len(records), limit)] {
 		found = append(found, t.asText(&record))
 	}
 	return found

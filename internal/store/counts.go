@@ -43,6 +43,7 @@ func (s *Store) AddCounts(ctx context.Context, journal string, to uint64, counts
 	return s.write(ctx, nil, func(tx *Tx) error {
 		if saved, _ := positionRows.in(tx).get(key1(journal)); uint64(saved.countedTo) < to {
 			positionRows.in(tx).put(journalPosition{journal, int64(to)})
+			tx.bringBackClicked(clicked)
 			tx.deferred = append(tx.deferred, func() { countRows.insert(tx, rows, adding) }, func() { tx.indexCounts(clicked) })
 		}
 		return nil
@@ -61,6 +62,7 @@ func (s *Store) SetCount(ctx context.Context, count click.Count) error {
 	replacing := countRows.overwriting(s.dialect, countRows.valueColumns())
 	return s.write(ctx, nil, func(tx *Tx) error {
 		if l, found := tx.Link(count.LinkID); found {
+			tx.bringBack(l.ID)
 			tx.removeEnding(&l)
 		}
 		importedRows.in(tx).remove(key1(count.LinkID))

@@ -32,19 +32,22 @@ func inBatches[K rowKey[K], R any](ctx context.Context, s *Store, t *table[K, R]
 }
 
 func (s *Store) EraseLinks(ctx context.Context, spaceID int64, freed func(quota.CountTx, quota.Link)) error {
-	place := func(l *link.Link) (int64, int64) { return toMicros(l.CreatedAt), l.ID }
-	return inBatches(ctx, s, linkRows, "space_id = ?", spaceID, "created_at", "id", place, func(links []link.Link) error {
-		ids := make([]int64, len(links))
-		for i := range links {
-			ids[i] = links[i].ID
+	for scan := (link.Scan{SpaceID: spaceID, Deleted: true, Order: link.ByCreation, Limit: erasure.Batch}); ; {
+		found, err := s.ScanLinks(ctx, scan)
+		if err != nil || len(found) == 0 {
+			return err
+		}
+		ids := make([]int64, len(found))
+		for i := range found {
+			ids[i], scan.After = found[i].Link.ID, found[i].Position
 		}
 		if err := s.eraseRevisions(ctx, ids); err != nil {
 			return err
 		}
-		return s.write(ctx, func(tx *Tx) {
-			for i := range links {
-				tx.WantLink(links[i].ID)
-				tx.WantReusable(links[i].Digest())
+		err = s.write(ctx, func(tx *Tx) {
+			for i := range found {
+				tx.WantLink(ids[i])
+				tx.WantReusable(found[i].Link.Digest())
 			}
 		}, func(tx *Tx) error {
 			for _, id := range ids {
@@ -52,7 +55,10 @@ func (s *Store) EraseLinks(ctx context.Context, spaceID int64, freed func(quota.
 			}
 			return nil
 		})
-	})
+		if err != nil {
+			return err
+		}
+	}
 }
 
 func eraseLink(tx *Tx, id int64, freed func(quota.CountTx, quota.Link)) {

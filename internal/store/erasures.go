@@ -42,12 +42,21 @@ func (s *Store) SpaceRecord(ctx context.Context, id int64) (space.Space, error) 
 }
 
 func (s *Store) SpaceContents(ctx context.Context, of *space.Space) (c erasure.Contents, err error) {
-	const query = `SELECT COUNT(CASE WHEN l.deleted_at = 0 THEN 1 END), COALESCE(SUM(c.clicks), 0), (SELECT COUNT(*) FROM members ` +
-		notOwners + `) FROM links l LEFT JOIN link_counts c ON c.link_id = l.id WHERE l.space_id = ?`
-	err = s.eachSlow(ctx, s.reads, query, []any{of.ID, of.ID},
-		func(rows *sql.Rows) error { return rows.Scan(&c.Links, &c.Clicks, &c.Members) })
+	err = s.viewLinksSlowly(ctx, of.ID, func(v *linkView) error {
+		for _, table := range v.tables {
+			query := `SELECT COUNT(CASE WHEN l.deleted_at = 0 THEN 1 END), COALESCE(SUM(c.clicks), 0), (SELECT COUNT(*) FROM members ` +
+				notOwners + `) FROM ` + table + ` l LEFT JOIN link_counts c ON c.link_id = l.id WHERE l.space_id = ?`
+			var links, clicks int64
+			err := v.each(ctx, query, []any{of.ID, of.ID}, func(rows *sql.Rows) error { return rows.Scan(&links, &clicks, &c.Members) })
+			if err != nil {
+				return err
+			}
+			c.Links, c.Clicks = c.Links+links, c.Clicks+clicks
+		}
+		return nil
+	})
 	if err != nil {
-		return c, s.explain(err)
+		return c, err
 	}
 	c.Members += int64(len(of.Owners))
 	c.Domains, err = s.CountDomains(ctx, quota.Space(of.ID))

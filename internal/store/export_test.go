@@ -38,7 +38,7 @@ func (tx *Tx) Defer(query string) { tx.deferred = append(tx.deferred, func() { t
 
 // LinkSelection and SQLitePlan let tests check that a list uses its index.
 func (s *Store) LinkSelection(spaceID int64, by link.Index) (query string, args []any) {
-	q := s.selectByAge(spaceID, by, true)
+	q := s.selectByAge(hotLinks, spaceID, by, true)
 	return "SELECT l.url" + q.String() + " ORDER BY " + q.order + " DESC, " + q.id + " DESC LIMIT 10", q.args
 }
 

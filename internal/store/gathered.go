@@ -61,6 +61,7 @@ func (tx *Tx) addGathered(counts []click.Count) {
 			rankRows.in(tx).want(key1(counts[i].LinkID))
 		}
 	}
+	tx.bringBackClicked(clicked)
 	for _, linkID := range clicked {
 		if _, found := rankRows.in(tx).get(key1(linkID)); !found {
 			earlyCountRows.in(tx).put(linkID)

@@ -27,6 +27,7 @@ func (tx *Tx) RaiseImported(counts []click.Imported) (added int64) {
 			continue
 		}
 		importedRows.in(tx).put(raised)
+		tx.bringBack(raised.LinkID)
 		before, after := old.Count(), raised.Count()
 		after.Clicks, after.Bots = after.Clicks-before.Clicks, after.Bots-before.Bots
 		differences, ids, added = append(differences, &after), append(ids, raised.LinkID), added+after.Clicks+after.Bots

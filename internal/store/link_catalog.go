@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -12,15 +13,15 @@ import (
 )
 
 // selectByCriteria starts from the index of a tag, if all the links must have that one.
-func (s *Store) selectByCriteria(spaceID int64, c *link.Criteria) *linkSelection {
+func (s *Store) selectByCriteria(table string, spaceID int64, c *link.Criteria) *linkSelection {
 	var q *linkSelection
 	switch tags := c.Tags; {
 	case len(tags.Names) == 1 || len(tags.Names) > 1 && tags.All:
-		q = s.selectByAge(spaceID, link.Index{Tag: tags.Names[0]}, false)
+		q = s.selectByAge(table, spaceID, link.Index{Tag: tags.Names[0]}, false)
 	case c.Order == link.ByCode || c.Order == link.ByClicks:
-		q = s.selectWhole(spaceID, c.Order)
+		q = s.selectWhole(table, spaceID, c.Order)
 	default:
-		q = s.selectByAge(spaceID, link.Index{}, false)
+		q = s.selectByAge(table, spaceID, link.Index{}, false)
 	}
 	q.where("l.deleted_at = 0")
 	if len(c.Tags.Names) > 1 {
@@ -61,8 +62,8 @@ func hasTags(set link.TagSet) (term string, args []any) {
 		" AND g.created_at = l.created_at AND g.link_id = l.id) >= %d", repeated("?", ", ", len(args)), needed), args
 }
 
-// ordered gives the selection with its ORDER BY.
-func ordered(q linkSelection, c *link.Criteria) string {
+// sortBy gives the selection the order of the criteria.
+func (q *linkSelection) sortBy(c *link.Criteria) *linkSelection {
 	const counts = " LEFT JOIN link_counts c ON c.link_id = l.id"
 	switch {
 	case c.Order == link.ByCode:
@@ -76,43 +77,53 @@ func ordered(q linkSelection, c *link.Criteria) string {
 	case c.Order == link.ByClicks && q.order != "r.clicks":
 		q.from, q.order = q.from+counts, "COALESCE(c.clicks, 0)"
 	}
-	return fmt.Sprintf("%s ORDER BY %s %s, %s %[3]s", &q, q.order, directionOf(c.Descending), q.id)
+	return q
 }
 
-func directionOf(descending bool) string {
-	if descending {
-		return "DESC"
-	}
-	return "ASC"
+// eachByCriteria is eachInOrder for the links that fit.
+func (s *Store) eachByCriteria(ctx context.Context, spaceID int64, c *link.Criteria, columns string, span page.Span, visit func(*sql.Rows) error) error {
+	return s.viewLinksSlowly(ctx, spaceID, func(v *linkView) error {
+		from := func(table string) *linkSelection { return s.selectByCriteria(table, spaceID, c).sortBy(c) }
+		return v.eachInOrder(ctx, columns, from, c.Descending, span, visit)
+	})
 }
 
 func (s *Store) SelectLinks(ctx context.Context, spaceID int64, c *link.Criteria, span page.Span) (ids []int64, err error) {
-	q := s.selectByCriteria(spaceID, c)
-	err = s.eachSlow(ctx, s.reads, "SELECT l.id"+ordered(*q, c)+" LIMIT ? OFFSET ?", append(q.args, span.Limit, span.Offset),
-		func(rows *sql.Rows) error {
-			ids = append(ids, 0)
-			return rows.Scan(&ids[len(ids)-1])
-		})
-	return ids, s.explain(err)
+	var sortKey string
+	err = s.eachByCriteria(ctx, spaceID, c, "", span, func(rows *sql.Rows) error {
+		ids = append(ids, 0)
+		return rows.Scan(&sortKey, &ids[len(ids)-1])
+	})
+	return ids, err
 }
 
 func (s *Store) CountSelectedLinks(ctx context.Context, spaceID int64, c link.Criteria) (total int64, err error) {
 	c.Order = link.ByCreation
-	q := s.selectByCriteria(spaceID, &c)
-	err = s.eachSlow(ctx, s.reads, "SELECT COUNT(*)"+q.String(), q.args, func(rows *sql.Rows) error { return rows.Scan(&total) })
-	return total, s.explain(err)
+	err = s.viewLinksSlowly(ctx, spaceID, func(v *linkView) error {
+		for _, table := range v.tables {
+			q := s.selectByCriteria(table, spaceID, &c)
+			count, err := v.numbers(ctx, "SELECT COUNT(*)"+q.String(), q.args...)
+			if err != nil {
+				return err
+			}
+			total += count[0]
+		}
+		return nil
+	})
+	return total, err
 }
 
 func (s *Store) EachSelectedLink(ctx context.Context, spaceID int64, c *link.Criteria, visit func(*link.Link)) error {
-	q := s.selectByCriteria(spaceID, c)
-	query := "SELECT l." + strings.Join(linkRows.columns, ", l.") + ordered(*q, c)
-	return s.explain(s.eachSlow(ctx, s.reads, query, q.args, func(rows *sql.Rows) error {
-		l, err := linkRows.scan(rows)
+	columns := "l." + strings.Join(linkRows.columns, ", l.") + ", "
+	var sortKey string
+	var sortID int64
+	return s.eachByCriteria(ctx, spaceID, c, columns, page.Span{Limit: math.MaxInt64}, func(rows *sql.Rows) error {
+		l, err := linkRows.scan(rows, &sortKey, &sortID)
 		if err == nil {
 			visit(l)
 		}
 		return err
-	}))
+	})
 }
 
 func (s *Store) EachTagCount(ctx context.Context, spaceID int64, order link.TagOrder, descending bool, visit func(link.TagCount)) error {

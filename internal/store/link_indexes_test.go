@@ -35,7 +35,7 @@ func TestTheMigrationIndexesStoredLinks(t *testing.T) {
 		last.ExpiresAt, last.Details.Aliases = epoch.Add(24*time.Hour), []string{"former"}
 		check(t, s.Write(t.Context(), adding(links...)))
 		check(t, s.AddCounts(t.Context(), "j", 1, []click.Count{{LinkID: 7, Clicks: 9, LastAt: epoch}, {LinkID: count, Clicks: 2, LastAt: epoch}}))
-		undo := []string{"DELETE FROM schema_versions WHERE version_id = 4", "DELETE FROM link_marks WHERE link_id > 9", "DROP TABLE link_ranks", "DROP TABLE link_endings"}
+		undo := []string{"DELETE FROM schema_versions WHERE version_id >= 4", "DELETE FROM link_marks WHERE link_id > 9", "DROP TABLE link_ranks", "DROP TABLE link_endings"}
 		if !s.KeepsHalfAMigration() {
 			undo = append(undo, "DROP INDEX links_by_code", "DROP INDEX links_by_expiry")
 		}

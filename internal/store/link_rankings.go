@@ -3,12 +3,14 @@ package store
 import (
 	"context"
 	"database/sql"
-	"fmt"
+	"slices"
 
 	"github.com/jaunt/jaunt/internal/link"
+	"github.com/jaunt/jaunt/internal/page"
 )
 
 // TallyLinks sums up one narrow index and takes the deleted links off, which spares reading the links themselves.
+// A deleted link is never cold.
 func (s *Store) TallyLinks(ctx context.Context, spaceID int64, deleted link.Mark) (tally link.Tally, err error) {
 	query := "SELECT COUNT(*), COALESCE(SUM(clicks), 0) FROM link_ranks" + s.usingIndex("link_ranks_by_clicks") + ` WHERE space_id = ?
 		UNION ALL SELECT -COUNT(*), -COALESCE(SUM(r.clicks), 0)
@@ -25,29 +27,44 @@ func (s *Store) TallyLinks(ctx context.Context, spaceID int64, deleted link.Mark
 
 // RankedPositions takes the orders by creation and by clicks.
 func (s *Store) RankedPositions(ctx context.Context, scan link.Scan, skip int64) (found []link.Position, err error) {
-	q := s.selectByAge(scan.SpaceID, link.Index{}, false)
-	if scan.Order == link.ByClicks {
-		q = s.selectWhole(scan.SpaceID, scan.Order)
+	from := func(table string) *linkSelection {
+		q := s.selectByAge(table, scan.SpaceID, link.Index{}, false)
+		if scan.Order == link.ByClicks {
+			q = s.selectWhole(table, scan.SpaceID, scan.Order)
+		}
+		if !scan.Deleted {
+			q.where("l.deleted_at = 0")
+		}
+		return q
 	}
-	if !scan.Deleted {
-		q.where("l.deleted_at = 0")
-	}
-	direction := "ASC"
-	if scan.Descending {
-		direction = "DESC"
-	}
-	query := fmt.Sprintf("SELECT %s, %s%s ORDER BY %[1]s %[4]s, %[2]s %[4]s LIMIT ? OFFSET ?", q.order, q.id, q, direction)
-	err = s.eachSlow(ctx, s.reads, query, append(q.args, scan.Limit, skip), func(rows *sql.Rows) error {
-		var p link.Position
-		err := rows.Scan(&p.Number, &p.ID)
-		found = append(found, p)
-		return err
+	err = s.viewLinksSlowly(ctx, scan.SpaceID, func(v *linkView) error {
+		return v.eachInOrder(ctx, "", from, scan.Descending, page.Span{Offset: skip, Limit: int64(scan.Limit)}, func(rows *sql.Rows) error {
+			var p link.Position
+			err := rows.Scan(&p.Number, &p.ID)
+			found = append(found, p)
+			return err
+		})
 	})
-	return found, s.explain(err)
+	return found, err
 }
 
-func (s *Store) RecentLinksTo(ctx context.Context, spaceID int64, mark link.Mark, newest int, url string) ([]int64, error) {
-	return s.numbers(ctx, `SELECT l.id FROM
+// RecentLinksTo reads by ID those that the join does not find, which are cold.
+func (s *Store) RecentLinksTo(ctx context.Context, spaceID int64, mark link.Mark, newest int, url string) (ids []int64, err error) {
+	const query = `SELECT m.link_id, COALESCE(l.id, 0) FROM
 		(SELECT link_id, created_at FROM link_marks WHERE space_id = ? AND mark = ? ORDER BY created_at DESC, link_id DESC LIMIT ?) m
-		JOIN links l ON l.id = m.link_id WHERE l.url = ? ORDER BY m.created_at, m.link_id`, spaceID, int64(mark), newest, url)
+		LEFT JOIN links l ON l.id = m.link_id WHERE l.url = ? OR l.id IS NULL ORDER BY m.created_at, m.link_id`
+	var cold []int64
+	fits := map[int64]bool{}
+	err = s.read(ctx, query, []any{spaceID, int64(mark), newest, url}, func(rows *sql.Rows) error {
+		var id, joined int64
+		err := rows.Scan(&id, &joined)
+		if ids, fits[id] = append(ids, id), joined != 0; joined == 0 {
+			cold = append(cold, id)
+		}
+		return err
+	})
+	if err == nil {
+		err = readRows(ctx, s.engine, routeRows, keysOf(cold), func(l *link.Link) { fits[l.ID] = l.URL == url })
+	}
+	return slices.DeleteFunc(ids, func(id int64) bool { return !fits[id] }), err
 }

@@ -29,7 +29,7 @@ var linkRows = newTable("links", "id",
 		return append(f, &l.ID, &l.SpaceID, &l.DomainID, &l.Creator, (*int64)(&l.Flags),
 			(*micros)(&l.CreatedAt), (*micros)(&l.UpdatedAt), (*micros)(&l.ExpiresAt), (*micros)(&l.DeletedAt),
 			&l.Code, &l.ExternalID, &l.Source, &l.URL, &l.Title, details{asJSON(&l.Details)})
-	})
+	}).withCold(coldLinks)
 
 // details spares the encoder for the many links that have none.
 type details struct{ jsonText[link.Details] }

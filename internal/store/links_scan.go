@@ -20,13 +20,19 @@ type linkSelection struct {
 	selection
 	// order and id are the columns that it yields them by.
 	order, id string
+	// list is a FROM without the links, if the selection only follows a table that lists the hot and the cold alike.
+	list string
 }
 
+// selector selects from one of the tables of links.
+type selector func(table string) *linkSelection
+
 // selectByAge reads a scan's index, each of which has the links in the order of their creation.
-func (s *Store) selectByAge(spaceID int64, by link.Index, paced bool) *linkSelection {
-	q := &linkSelection{selection: selection{from: "links l"}, order: "l.created_at", id: "l.id"}
-	through := func(table string) {
-		q.from, q.order, q.id = table+" t JOIN links l ON l.id = t.link_id", "t.created_at", "t.link_id"
+func (d *dialect) selectByAge(table string, spaceID int64, by link.Index, paced bool) *linkSelection {
+	q := &linkSelection{selection: selection{from: table + " l"}, order: "l.created_at", id: "l.id"}
+	through := func(list string) {
+		q.list = list + " t"
+		q.from, q.order, q.id = q.list+" JOIN "+table+" l ON l.id = t.link_id", "t.created_at", "t.link_id"
 		q.where("t.space_id = ?", spaceID)
 	}
 	switch now, span := toMicros(by.ExpiringAt), link.ExpiringSpan.Microseconds(); {
@@ -48,7 +54,7 @@ func (s *Store) selectByAge(spaceID int64, by link.Index, paced bool) *linkSelec
 		q.where("t.expires_at > ? AND t.expires_at <= ? AND t.last_at >= ?", now, now+span, now-span)
 	case !by.ExpiredAt.IsZero():
 		// Without the join, MySQL would read each whole link before it looks at the expiry in the index.
-		q.from, q.order, q.id = "links t"+s.usingIndex("links_by_expiry")+" JOIN links l ON l.id = t.id", "t.created_at", "t.id"
+		q.from, q.order, q.id = table+" t"+d.usingIndex(table+"_by_expiry")+" JOIN "+table+" l ON l.id = t.id", "t.created_at", "t.id"
 		expired := "t.expires_at <= ?"
 		if paced {
 			// This index holds every link that will ever expire. A few that have not keep each batch short, so that the
@@ -57,15 +63,15 @@ func (s *Store) selectByAge(spaceID int64, by link.Index, paced bool) *linkSelec
 		}
 		q.where("t.space_id = ? AND t.expires_at <> 0 AND "+expired, spaceID, toMicros(by.ExpiredAt))
 	default:
-		q.from += s.usingIndex("links_by_age")
+		q.from += d.usingIndex(table + "_by_age")
 		q.where("l.space_id = ?", spaceID)
 	}
 	return q
 }
 
 // selectAmong sorts a few links. Their IDs are written out, since engines limit the arguments of a statement.
-func selectAmong(ids []int64, order link.Order) *linkSelection {
-	q := &linkSelection{selection: selection{from: "links l"}, order: "l.created_at", id: "l.id"}
+func selectAmong(table string, ids []int64, order link.Order) *linkSelection {
+	q := &linkSelection{selection: selection{from: table + " l"}, order: "l.created_at", id: "l.id"}
 	switch order {
 	case link.ByCode:
 		q.order = "l.code"
@@ -81,102 +87,136 @@ func selectAmong(ids []int64, order link.Order) *linkSelection {
 }
 
 // selectWhole reads all of a space by code or by clicks.
-func (s *Store) selectWhole(spaceID int64, order link.Order) *linkSelection {
+func (d *dialect) selectWhole(table string, spaceID int64, order link.Order) *linkSelection {
 	if order == link.ByCode {
-		q := &linkSelection{selection: selection{from: "links l" + s.usingIndex("links_by_code")}, order: "l.code", id: "l.id"}
+		q := &linkSelection{selection: selection{from: table + " l" + d.usingIndex(table+"_by_code")}, order: "l.code", id: "l.id"}
 		q.where("l.space_id = ?", spaceID)
 		return q
 	}
-	from := "link_ranks r" + s.usingIndex("link_ranks_by_clicks") + " JOIN links l ON l.id = r.link_id"
-	q := &linkSelection{selection: selection{from: from}, order: "r.clicks", id: "r.link_id"}
+	q := &linkSelection{list: "link_ranks r" + d.usingIndex("link_ranks_by_clicks"), order: "r.clicks", id: "r.link_id"}
+	q.from = q.list + " JOIN " + table + " l ON l.id = r.link_id"
 	q.where("r.space_id = ?", spaceID)
 	return q
 }
 
 // selectFor returns nil if the scan can find nothing.
-func (s *Store) selectFor(ctx context.Context, scan *link.Scan) (_ *linkSelection, err error) {
+func (v *linkView) selectFor(ctx context.Context, scan *link.Scan) (_ selector, err error) {
+	narrowed := func(table string) *linkSelection {
+		return v.engine.selectByAge(table, scan.SpaceID, scan.Index, scan.Order == link.ByCreation)
+	}
+	whole := func(table string) *linkSelection { return v.engine.selectWhole(table, scan.SpaceID, scan.Order) }
 	var ids []int64
-	switch narrowed := s.selectByAge(scan.SpaceID, scan.Index, scan.Order == link.ByCreation); {
+	switch {
+	case scan.Cold && !v.hasCold():
 	case scan.Codes[0] != "":
-		ids, err = s.holdersOf(ctx, scan.SpaceID, scan.Codes)
+		ids, err = v.holdersOf(ctx, scan.SpaceID, scan.Codes)
 	case scan.Order == link.ByCreation:
 		return narrowed, nil
 	case scan.Index == link.Index{}:
-		return s.selectWhole(scan.SpaceID, scan.Order), nil
+		return whole, nil
 	default:
-		ids, err = s.numbers(ctx, fmt.Sprintf("SELECT %s%s ORDER BY %s, %[1]s LIMIT ?", narrowed.id, narrowed, narrowed.order),
-			append(narrowed.args, maxSorted+1)...)
-		if len(ids) > maxSorted {
-			return s.selectWhole(scan.SpaceID, scan.Order), err
+		for _, q := range v.sources(narrowed, scan.Cold) {
+			some, err := v.numbers(ctx, fmt.Sprintf("SELECT %s%s ORDER BY %s, %[1]s LIMIT ?", q.id, q, q.order), append(q.args, maxSorted+1)...)
+			if ids = append(ids, some...); err != nil || len(ids) > maxSorted {
+				return whole, err
+			}
 		}
 	}
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	return selectAmong(ids, scan.Order), nil
+	return func(table string) *linkSelection { return selectAmong(table, ids, scan.Order) }, nil
 }
 
-func (s *Store) holdersOf(ctx context.Context, spaceID int64, codes [2]string) ([]int64, error) {
+func (v *linkView) holdersOf(ctx context.Context, spaceID int64, codes [2]string) ([]int64, error) {
 	first, second := codes[0], cmp.Or(codes[1], codes[0])
-	return s.numbers(ctx, "SELECT id FROM links"+s.usingIndex("links_by_code")+" WHERE space_id = ? AND code IN (?, ?)"+
-		" UNION ALL SELECT link_id FROM link_marks WHERE space_id = ? AND mark IN (?, ?)",
-		spaceID, first, second, spaceID, int64(link.AliasMark(first)), int64(link.AliasMark(second)))
+	query := "SELECT link_id FROM link_marks WHERE space_id = ? AND mark IN (?, ?)"
+	args := []any{spaceID, int64(link.AliasMark(first)), int64(link.AliasMark(second))}
+	for _, table := range v.tables {
+		query += " UNION ALL SELECT id FROM " + table + v.engine.usingIndex(table+"_by_code") + " WHERE space_id = ? AND code IN (?, ?)"
+		args = append(args, spaceID, first, second)
+	}
+	return v.numbers(ctx, query, args...)
 }
 
 func (s *Store) ScanLinks(ctx context.Context, scan link.Scan) (found []link.Found, err error) {
-	q, err := s.selectFor(ctx, &scan)
-	if q == nil || err != nil {
-		return nil, err
-	}
-	if !scan.Deleted {
-		q.where("l.deleted_at = 0")
-	}
-	beyond, direction := ">", "ASC"
-	if scan.Descending {
-		beyond, direction = "<", "DESC"
-	}
-	read := func(condition, order string, args ...any) error {
-		query := fmt.Sprintf("SELECT l.%s, %s%s%s ORDER BY %s LIMIT ?", strings.Join(linkRows.columns, ", l."), q.order, q, condition, order)
-		return s.read(ctx, query, append(slices.Concat(q.args, args), scan.Limit-len(found)), func(rows *sql.Rows) error {
-			next, err := scanFound(rows, scan.Order)
-			found = append(found, next)
+	err = s.viewLinks(ctx, scan.SpaceID, func(ctx context.Context, v *linkView) error {
+		from, err := v.selectFor(ctx, &scan)
+		if from == nil || err != nil {
+			return err
+		}
+		if v.hasCold() {
+			found, err = v.scanWithCold(ctx, scan, from)
+			return err
+		}
+		q := from(hotLinks)
+		if !scan.Deleted {
+			q.where("l.deleted_at = 0")
+		}
+		return v.eachAfter(ctx, q, "l."+strings.Join(linkRows.columns, ", l."), &scan, func(rows *sql.Rows) error {
+			var at link.Position
+			l, err := linkRows.scan(rows, sortKeyOf(&at, scan.Order))
+			at.ID = l.ID
+			found = append(found, link.Found{Link: *l, Position: at})
 			return err
 		})
+	})
+	return found, err
+}
+
+// eachAfter visits the scan's next rows, which have the columns and then that of the order.
+func (v *linkView) eachAfter(ctx context.Context, q *linkSelection, columns string, scan *link.Scan, visit func(*sql.Rows) error) error {
+	beyond, left := ">", scan.Limit
+	if scan.Descending {
+		beyond = "<"
 	}
+	read := func(condition, order string, args ...any) error {
+		query := fmt.Sprintf("SELECT %s, %s%s%s ORDER BY %s LIMIT ?", columns, q.order, q, condition, order)
+		return v.each(ctx, query, append(slices.Concat(q.args, args), left), func(rows *sql.Rows) error {
+			left--
+			return visit(rows)
+		})
+	}
+	direction := directionOf(scan.Descending)
 	byID := q.id + " " + direction
 	byBoth := q.order + " " + direction + ", " + byID
 	if scan.After.ID == 0 {
-		err = read("", byBoth)
-		return found, err
+		return read("", byBoth)
 	}
 	var after any = scan.After.Number
 	if scan.Order == link.ByCode {
 		after = scan.After.Text
 	}
 	// A million links may tie at no clicks, and only two statements let every engine seek into the midst of them.
-	err = read(fmt.Sprintf(" AND %s = ? AND %s %s ?", q.order, q.id, beyond), byID, after, scan.After.ID)
-	if err == nil && len(found) < scan.Limit {
+	err := read(fmt.Sprintf(" AND %s = ? AND %s %s ?", q.order, q.id, beyond), byID, after, scan.After.ID)
+	if err == nil && left > 0 {
 		err = read(fmt.Sprintf(" AND %s %s ?", q.order, beyond), byBoth, after)
 	}
-	return found, err
+	return err
 }
 
-func scanFound(rows *sql.Rows, order link.Order) (found link.Found, err error) {
-	var l *link.Link
+// sortKeyOf is where the column of an order is scanned to.
+func sortKeyOf(p *link.Position, order link.Order) any {
 	if order == link.ByCode {
-		l, err = linkRows.scan(rows, &found.Position.Text)
-	} else {
-		l, err = linkRows.scan(rows, &found.Position.Number)
+		return &p.Text
 	}
-	found.Link, found.Position.ID = *l, l.ID
-	return found, err
+	return &p.Number
 }
 
-func (s *Store) LinkIDs(ctx context.Context, spaceID int64, tag, externalID string) ([]int64, error) {
+func (s *Store) LinkIDs(ctx context.Context, spaceID int64, tag, externalID string) (ids []int64, err error) {
 	if externalID == "" {
 		return s.numbers(ctx, "SELECT link_id FROM link_tags WHERE space_id = ? AND tag = ?", spaceID, tag)
 	}
-	q := s.selectByAge(spaceID, link.Index{Tag: tag, ExternalID: externalID}, false)
-	q.where("l.deleted_at = 0")
-	return s.numbers(ctx, "SELECT l.id"+q.String(), q.args...)
+	err = s.viewLinks(ctx, spaceID, func(ctx context.Context, v *linkView) error {
+		for _, table := range v.tables {
+			q := s.selectByAge(table, spaceID, link.Index{Tag: tag, ExternalID: externalID}, false)
+			q.where("l.deleted_at = 0")
+			some, err := v.numbers(ctx, "SELECT l.id"+q.String(), q.args...)
+			if ids = append(ids, some...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return ids, err
 }

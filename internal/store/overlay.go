@@ -35,6 +35,8 @@ type slotState[R any] struct {
 	last *R
 	// stored says that the database has a row for the key.
 	known, stored, dirty bool
+	// cold says that the stored row is in the table's cold twin, and toCold that the record belongs there.
+	cold, toCold bool
 }
 
 type savedSlot[K, R any] struct {
@@ -102,9 +104,9 @@ func (o *overlay[K, R]) fetchWanted() {
 		return
 	}
 	slices.SortFunc(keys, K.compare)
-	o.tx.err = o.fetch(context.Background(), o.tx.engine, o.tx.sql, keys, o.tx.engine.lockRows, func(record *R) {
+	_, o.tx.err = o.fetchEither(context.Background(), o.tx.engine, o.tx.sql, keys, o.tx.engine.lockRows, func(record *R, cold bool) {
 		s := o.slot(o.key(record))
-		s.record, s.stored = record, true
+		s.record, s.stored, s.cold, s.toCold = record, true, cold, cold
 	})
 	for i := 0; i < len(keys) && o.tx.engine.shared; i++ {
 		o.read = append(o.read, o.slot(keys[i]))
@@ -124,7 +126,8 @@ func (o *overlay[K, R]) confirmAbsences() {
 		return
 	}
 	overtaken := false
-	if o.tx.err = o.fetch(context.Background(), o.tx.engine, o.tx.sql, keys, o.tx.engine.awaitingCommits(), func(*R) { overtaken = true }); overtaken {
+	_, o.tx.err = o.fetchEither(context.Background(), o.tx.engine, o.tx.sql, keys, o.tx.engine.awaitingCommits(), func(*R, bool) { overtaken = true })
+	if overtaken {
 		o.tx.err = errOvertaken
 	}
 }
@@ -186,7 +189,7 @@ func (o *overlay[K, R]) set(s *slot[K, R], record *R, storedIfUnknown bool) {
 	if !s.dirty {
 		o.dirty = append(o.dirty, s)
 	}
-	s.record, s.last, s.dirty = record, cmp.Or(record, s.last), true
+	s.record, s.last, s.dirty, s.toCold = record, cmp.Or(record, s.last), true, false
 }
 
 func (o *overlay[K, R]) settle(keep bool) {
@@ -200,6 +203,9 @@ func (o *overlay[K, R]) settle(keep bool) {
 
 func (o *overlay[K, R]) flush() {
 	slices.SortFunc(o.dirty, func(a, b *slot[K, R]) int { return a.key.compare(b.key) })
+	if o.cold != nil {
+		o.flushCold()
+	}
 	var removed []K
 	var added, replaced []*R
 	for _, s := range o.dirty {
@@ -222,10 +228,7 @@ func (o *overlay[K, R]) flush() {
 	}
 	o.dirty = nil
 
-	_ = byKeys(o.keyColumns, removed, func(condition string, args []any) error {
-		o.tx.exec("DELETE FROM "+o.name+condition, args...)
-		return o.tx.err
-	})
+	o.deleteRows(o.tx, removed)
 	if len(added) > 0 {
 		o.insert(o.tx, added, "")
 	}

@@ -13,22 +13,32 @@ const linkSums = "COUNT(CASE WHEN deleted_at = 0 THEN 1 END) AS total, COUNT(CAS
 var holderColumns = map[quota.Kind]string{quota.OfSpace: "space_id", quota.OfAccount: "creator"}
 
 func (s *Store) CountLinks(ctx context.Context, h quota.Holder, today quota.Day) (total, ofToday int64, err error) {
-	err = s.eachSlow(ctx, s.reads, "SELECT "+linkSums+" FROM links WHERE "+holderColumns[h.Kind]+" = ?",
-		[]any{toMicros(today.Start()), h.ID}, func(rows *sql.Rows) error { return rows.Scan(&total, &ofToday) })
+	err = s.inSnapshot(ctx, func(snapshot querier) error {
+		sums := func(table string) string {
+			return "SELECT " + linkSums + " FROM " + table + " WHERE " + holderColumns[h.Kind] + " = ?"
+		}
+		dayStart := toMicros(today.Start())
+		query := "SELECT SUM(total), SUM(of_day) FROM (" + sums(hotLinks) + " UNION ALL " + sums(coldLinks) + ") sums"
+		return s.eachSlow(ctx, snapshot, query, []any{dayStart, h.ID, dayStart, h.ID}, func(rows *sql.Rows) error { return rows.Scan(&total, &ofToday) })
+	})
 	return total, ofToday, s.explain(err)
 }
 
-// Miscounts reads links and counts in one statement, which on every engine sees them as of one moment.
+// Miscounts reads links and counts in one statement, which on every engine sees them as of one moment. Spider needs the
+// snapshot too, to see a moving link once.
 func (s *Store) Miscounts(ctx context.Context, today quota.Day) (miscounts []quota.Count, err error) {
 	for kind, column := range holderColumns {
 		query := `SELECT id, SUM(total), SUM(of_day) FROM (
 			SELECT ` + column + ` AS id, ` + linkSums + ` FROM links GROUP BY ` + column + `
 			UNION ALL
+			SELECT ` + column + `, ` + linkSums + ` FROM cold_links GROUP BY ` + column + `
+			UNION ALL
 			SELECT holder_id, CASE WHEN measure = ? THEN -used ELSE 0 END, CASE WHEN measure = ? AND day_number = ? THEN -used ELSE 0 END
 			FROM quota_counts WHERE holder_kind = ?
 		) sums GROUP BY id`
-		args := []any{toMicros(today.Start()), string(quota.Links), string(quota.LinksPerDay), int64(today), string(kind)}
-		err := s.eachSlow(ctx, s.reads, query, args, func(rows *sql.Rows) error {
+		dayStart := toMicros(today.Start())
+		args := []any{dayStart, dayStart, string(quota.Links), string(quota.LinksPerDay), int64(today), string(kind)}
+		note := func(rows *sql.Rows) error {
 			holder := quota.Holder{Kind: kind}
 			var total, ofToday int64
 			err := rows.Scan(&holder.ID, &total, &ofToday)
@@ -39,8 +49,8 @@ func (s *Store) Miscounts(ctx context.Context, today quota.Day) (miscounts []quo
 				miscounts = append(miscounts, quota.Count{Counter: quota.Counter{Holder: holder, Measure: quota.LinksPerDay}, Day: today, Used: ofToday})
 			}
 			return err
-		})
-		if err != nil {
+		}
+		if err := s.inSnapshot(ctx, func(snapshot querier) error { return s.eachSlow(ctx, snapshot, query, args, note) }); err != nil {
 			return nil, s.explain(err)
 		}
 	}

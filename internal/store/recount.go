@@ -24,6 +24,7 @@ func (s *Store) Recount(ctx context.Context, count click.Count) error {
 		if !found {
 			return nil
 		}
+		tx.bringBack(l.ID)
 		tx.removeEnding(&l)
 		imported, _ := importedRows.in(tx).get(key1(count.LinkID))
 		sum := imported.Count()

@@ -20,7 +20,7 @@ var routeRows = newTable("links", "id", "space_id domain_id creator flags expire
 	func(l *link.Link, f []any) []any {
 		return append(f, &l.ID, &l.SpaceID, &l.DomainID, &l.Creator, (*int64)(&l.Flags),
 			(*micros)(&l.ExpiresAt), (*micros)(&l.DeletedAt), &l.Code, &l.ExternalID, &l.Source, &l.URL, behaviourOnly{&l.Details})
-	})
+	}).withCold(coldLinks)
 
 // behaviourOnly spares the decoder for the details of a plain link, which a redirect does not need.
 type behaviourOnly struct{ details *link.Details }
@@ -68,7 +68,7 @@ func (e *engine) routes(ctx context.Context, domainID int64, folded string) (rou
 	return routes, nil
 }
 
-// LinksBefore returns links with lower IDs, newest first, with only the fields that a route needs.
+// LinksBefore returns hot links with lower IDs, newest first, with only the fields that a route needs.
 func (s *Store) LinksBefore(ctx context.Context, id int64, limit int) ([]link.Link, error) {
 	return selectRows(ctx, s.engine, routeRows, "WHERE id < ? ORDER BY id DESC LIMIT ?", id, limit)
 }

@@ -25,6 +25,8 @@ type table[K rowKey[K], R any] struct {
 	fields func(*R, []any) []any
 	// rank is the table's place in the one order in which all transactions lock.
 	rank int
+	// cold is nil unless records may lie in a twin of the table instead.
+	cold *table[K, R]
 }
 
 var tableCount int
@@ -103,6 +105,13 @@ func (t *table[K, R]) insert(tx *Tx, records []*R, suffix string) {
 	}
 }
 
+func (t *table[K, R]) deleteRows(tx *Tx, keys []K) {
+	_ = byKeys(t.keyColumns, keys, func(condition string, args []any) error {
+		tx.exec("DELETE FROM "+t.name+condition, args...)
+		return tx.err
+	})
+}
+
 func powerOfTwoWithin(n int) int { return 1 << (bits.Len(uint(n)) - 1) }
 
 // overwriting returns the suffix for an insert that replaces the columns of rows that are there.
@@ -118,13 +127,13 @@ func (t *table[K, R]) valueColumns() []string { return t.columns[len(t.keyColumn
 
 // readRow reads one record outside any transaction.
 func readRow[K rowKey[K], R any](ctx context.Context, e *engine, t *table[K, R], key K) (record R, found bool, err error) {
-	err = t.fetch(ctx, e, e.reads, []K{key}, "", func(r *R) { record, found = *r, true })
+	err = t.readEither(ctx, e, []K{key}, func(r *R) { record, found = *r, true })
 	return record, found, e.explain(err)
 }
 
 // readRows calls found for each key that has a record, in any order.
 func readRows[K rowKey[K], R any](ctx context.Context, e *engine, t *table[K, R], keys []K, found func(*R)) error {
-	return e.explain(t.fetch(ctx, e, e.reads, keys, "", found))
+	return e.explain(t.readEither(ctx, e, keys, found))
 }
 
 // selectRows reads the records that the rest of a quick query selects.

@@ -25,28 +25,37 @@ func (s *Store) EachUndated(ctx context.Context, f click.Filter, by click.Dimens
 	case click.ByDomain:
 		columns, grouping = "l.domain_id, "+sums, " GROUP BY l.domain_id"
 	}
-	query := "SELECT " + columns + " FROM imported_counts c"
-	if by == click.ByDomain || f.DomainID != 0 {
-		query += " JOIN links l ON l.id = c.link_id"
-	}
-	read := func(condition string, args []any) error {
-		condition += " AND (" + undatedClicks + " > 0 OR " + undatedBots + " > 0)"
-		if f.DomainID != 0 {
-			condition, args = condition+" AND l.domain_id = ?", append(args, f.DomainID)
-		}
-		return s.eachSlow(ctx, s.reads, query+condition+grouping, args, func(rows *sql.Rows) error {
-			var u click.Undated
-			err := rows.Scan(&u.ID, &u.Clicks, &u.Bots)
-			if err == nil {
-				visit(u)
+	readFrom := func(q querier, from string) error {
+		read := func(condition string, args []any) error {
+			condition += " AND (" + undatedClicks + " > 0 OR " + undatedBots + " > 0)"
+			if f.DomainID != 0 {
+				condition, args = condition+" AND l.domain_id = ?", append(args, f.DomainID)
 			}
-			return err
-		})
+			return s.eachSlow(ctx, q, "SELECT "+columns+" FROM "+from+condition+grouping, args, func(rows *sql.Rows) error {
+				var u click.Undated
+				err := rows.Scan(&u.ID, &u.Clicks, &u.Bots)
+				if err == nil {
+					visit(u)
+				}
+				return err
+			})
+		}
+		if f.LinkIDs == nil {
+			return read(" WHERE c.space_id = ?", []any{f.SpaceID})
+		}
+		return byKeys([]string{"c.link_id"}, keysOf(f.LinkIDs), read)
 	}
-	if f.LinkIDs == nil {
-		return s.explain(read(" WHERE c.space_id = ?", []any{f.SpaceID}))
+	if by != click.ByDomain && f.DomainID == 0 {
+		return s.explain(readFrom(s.reads, "imported_counts c"))
 	}
-	return s.explain(byKeys([]string{"c.link_id"}, keysOf(f.LinkIDs), read))
+	return s.viewLinksSlowly(ctx, f.SpaceID, func(v *linkView) error {
+		for _, table := range v.tables {
+			if err := readFrom(v.snapshot, "imported_counts c JOIN "+table+" l ON l.id = c.link_id"); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func notNegative(number string) string {
