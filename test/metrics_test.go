@@ -100,7 +100,7 @@ func TestMetricsCountWhatHappened(t *testing.T) {
 		got := awaitSeries(t, s.MetricsAddress, map[string]float64{
 			`jaunt_redirects_total{outcome="redirected"}`: 4, `jaunt_redirects_total{outcome="blocked"}`: 2,
 			`jaunt_redirects_total{outcome="gone"}`: 1, `jaunt_redirects_total{outcome="not_found"}`: 1,
-			`jaunt_redirects_total{outcome="failed"}`: 0, `jaunt_redirect_duration_seconds_count`: 8,
+			`jaunt_redirects_total{outcome="failed"}`: 0, `jaunt_redirect_duration_seconds_count`: 7,
 			`jaunt_requests_total{protocol="http",route="POST /api/v1/links",status="2xx"}`:       5,
 			`jaunt_requests_total{protocol="http",route="POST /api/v1/links",status="4xx"}`:       2,
 			`jaunt_requests_total{protocol="http",route="GET /api/v1/links/{code}",status="4xx"}`: 1,

@@ -22,9 +22,6 @@ import (
 	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
-// backupMetrics exist only on a node that takes scheduled backups, which none here does.
-var backupMetrics = []string{"jaunt_backup_failures_total", "jaunt_backup_last_success_timestamp_seconds"}
-
 func projectFile(t *testing.T, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(testkit.Root(t), path))
@@ -122,6 +119,7 @@ func TestTheDashboardTheRulesAndTheManualFitARealInstallation(t *testing.T) {
 	pair := servers.Replicate(t, servers.PostgresStandby)
 	urls, redis, receiver := newReplicatedDatabase(t, pair), servers.OwnRedis(t), receiveTraces(t)
 	node := apitest.Start(t, urls[0], withMetrics, func(s *config.Settings) {
+		s.BackupTo = t.TempDir()
 		s.DatabaseReplicas, s.Redis, s.TraceEndpoint = urls[1], redis.URL, receiver.URL+"/v1/traces"
 	})
 	regions, _ := apitest.StartRegions(t, 2, withMetrics)
@@ -183,7 +181,7 @@ func TestTheDashboardTheRulesAndTheManualFitARealInstallation(t *testing.T) {
 		exported := map[string]bool{}
 		for _, text := range texts {
 			promtool(t, text, "check", "metrics")
-			for _, name := range append(matches(`# TYPE (jaunt_\w+)`, text), backupMetrics...) {
+			for _, name := range matches(`# TYPE (jaunt_\w+)`, text) {
 				exported[name] = true
 			}
 		}
@@ -193,9 +191,7 @@ func TestTheDashboardTheRulesAndTheManualFitARealInstallation(t *testing.T) {
 		}
 		// With their labels, so that a renamed route or a bucket that is gone cannot silence an alert.
 		for _, selector := range matches(`[ (](jaunt_\w+(?:\{[^}]*\})?)`, projectFile(t, "deploy/monitoring/rules.yml")) {
-			if !slices.Contains(backupMetrics, selector) {
-				eventually(t, selector+" of the rules", func() (bool, error) { return hasData(prometheus, selector) == nil, nil })
-			}
+			eventually(t, selector+" of the rules", func() (bool, error) { return hasData(prometheus, selector) == nil, nil })
 		}
 	})
 }

@@ -1,9 +1,14 @@
 package api
 
 import (
+	"errors"
 	"io"
 	"net/http"
+	"time"
 )
+
+// snapshotPatience is long, since the reader stops while it stores a part in a place that may be slow.
+const snapshotPatience = 15 * time.Minute
 
 func (a *API) routeBackups() {
 	const snapshotType = "application/octet-stream"
@@ -18,7 +23,13 @@ func (a *API) routeBackups() {
 			}
 			defer snapshot.Close()
 			w.Header().Set("Content-Type", snapshotType)
-			_, err = io.Copy(w, snapshot)
+			for control := http.NewResponseController(w); err == nil; {
+				_ = control.SetWriteDeadline(time.Now().Add(snapshotPatience)) // Without it, the usual limit holds.
+				_, err = io.CopyN(w, snapshot, 1<<20)
+			}
+			if errors.Is(err, io.EOF) {
+				return nil
+			}
 			return err
 		}, nil
 	})

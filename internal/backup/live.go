@@ -39,6 +39,7 @@ type Live struct {
 	contents Contents
 	log      *slog.Logger
 	staging  chan struct{}
+	naming   sync.Mutex
 }
 
 func NewLive(dir *datadir.Dir, engines map[string]Engine, clicks Clicks, contents Contents, log *slog.Logger) *Live {
@@ -83,6 +84,15 @@ func (l *Live) snapshot(ctx context.Context) (io.ReadCloser, error) {
 	return held, nil
 }
 
+// describe names the folder only now, so that a start on a full disk needs no new file.
+func (l *Live) describe() (c Contents, err error) {
+	l.naming.Lock()
+	defer l.naming.Unlock()
+	c = l.contents
+	c.Folder, err = l.dir.Name()
+	return c, err
+}
+
 type heldStage struct {
 	io.Reader
 	release func() error
@@ -97,8 +107,11 @@ func (l *Live) fill(ctx context.Context, stage *Stage) error {
 		thaw   func()
 	}
 	var all []frozen
-	contents := l.contents
-	err := l.clicks.Still(ctx, func() error { return stage.LinkArchive(ctx) }, func() error {
+	contents, err := l.describe()
+	if err != nil {
+		return err
+	}
+	err = l.clicks.Still(ctx, func() error { return stage.LinkArchive(ctx) }, func() error {
 		contents.TakenAt = time.Now().UTC()
 		for path, engine := range l.engines {
 			copyTo, thaw, err := engine.Freeze(ctx)

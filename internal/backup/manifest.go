@@ -19,11 +19,12 @@ var errNewer = errors.New("it was made by a newer release of Jaunt; use that one
 
 // Contents describes a snapshot of a data folder. Its JSON must never change.
 type Contents struct {
-	Format       int       `json:"format"`
-	Release      string    `json:"release"`
-	Installation string    `json:"installation"`
-	Region       int       `json:"region"`
-	TakenAt      time.Time `json:"taken_at"`
+	Format       int    `json:"format"`
+	Release      string `json:"release"`
+	Installation string `json:"installation"`
+	// Folder names the data folder. One that is restored gets another name.
+	Folder  string    `json:"folder"`
+	TakenAt time.Time `json:"taken_at"`
 	// RecordsFormat and ClicksFormat are 0 for what is on a database server, and so not in the snapshot.
 	RecordsFormat int `json:"records_format"`
 	ClicksFormat  int `json:"clicks_format"`

@@ -194,6 +194,7 @@ func TestWhatCannotBeSavedLeavesNothing(t *testing.T) {
 	for want, snapshot := range map[string]io.Reader{
 		"cut short in db":      io.LimitReader(f.snapshot("ours"), 50_000),
 		"another installation": f.snapshot("theirs"),
+		"another data folder":  strings.NewReader(`{"format": 1, "installation": "ours", "folder": "restored"}` + "\n"),
 		"newer release":        strings.NewReader(`{"format": 2}` + "\n"),
 		`"../db" wrongly`:      strings.NewReader(`{"format": 1, "files": [{"name": "../db"}]}` + "\n"),
 	} {

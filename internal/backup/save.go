@@ -110,7 +110,7 @@ func (p Place) parentOf(ctx context.Context, next *Manifest, fullEvery time.Dura
 	if err != nil {
 		return nil, err
 	}
-	last, err := p.last(ctx, all, next.Installation, next.Region)
+	last, err := p.last(ctx, all, &next.Contents)
 	if err != nil || last == nil {
 		return nil, err
 	}
@@ -130,16 +130,16 @@ func (p Place) parentOf(ctx context.Context, next *Manifest, fullEvery time.Dura
 
 // last returns the newest backup whose manifest is sound, or nil. It refuses a place that is another's, whose backups
 // would be pruned, and mistaken for these.
-func (p Place) last(ctx context.Context, all entries, installation string, region int) (*Manifest, error) {
+func (p Place) last(ctx context.Context, all entries, own *Contents) (*Manifest, error) {
 	for _, e := range slices.Backward(all.finished()) {
 		switch m, err := p.manifest(ctx, e.name); {
 		case isDamage(err):
 		case err != nil:
 			return nil, err
-		case m.Installation != installation:
+		case m.Installation != own.Installation:
 			return nil, fmt.Errorf("%s holds the backups of another installation; give this one a folder of its own", p)
-		case max(m.Region, 1) != max(region, 1):
-			return nil, fmt.Errorf("%s holds the backups of region %d; give this one a folder of its own", p, max(m.Region, 1))
+		case m.Folder != own.Folder:
+			return nil, fmt.Errorf("%s holds the backups of another data folder, as after a restore; give this one a place of its own", p)
 		default:
 			return m, nil
 		}

@@ -54,7 +54,11 @@ func (s *Schedule) step(ctx context.Context) (wait time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
-	last, err := s.Place.last(ctx, all, s.Live.contents.Installation, s.Live.contents.Region)
+	own, err := s.Live.describe()
+	if err != nil {
+		return 0, err
+	}
+	last, err := s.Place.last(ctx, all, &own)
 	if err != nil {
 		return 0, err
 	}
@@ -65,6 +69,8 @@ func (s *Schedule) step(ctx context.Context) (wait time.Duration, err error) {
 			return s.Every - age, nil
 		}
 	}
+	// This follows a failure too, since a place that is full takes no backup until old ones have gone.
+	defer s.prune(ctx)
 	snapshot, err := s.Live.snapshot(ctx)
 	if err != nil {
 		return 0, err
@@ -75,7 +81,6 @@ func (s *Schedule) step(ctx context.Context) (wait time.Duration, err error) {
 	}
 	s.lastSuccess.Store(m.TakenAt.Unix())
 	s.Live.log.Info("made a backup", "place", s.Place.String(), "name", m.Name, "full", m.Full(), "bytes", m.Stored())
-	s.prune(ctx)
 	return 0, nil
 }
 

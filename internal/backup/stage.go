@@ -49,13 +49,18 @@ func NewStage(dir *datadir.Dir) (*Stage, error) {
 }
 
 func (s *Stage) checkRoom() error {
-	needed := int64(spareBytes)
+	var needed int64
 	for _, path := range s.dir.Databases() {
 		if file, err := os.Stat(path); err == nil {
 			needed += file.Size()
 		}
 	}
-	if free, known := datadir.FreeBytes(s.dir.Stage()); known && free < needed {
+	return checkRoom(s.dir.Stage(), needed)
+}
+
+func checkRoom(folder string, needed int64) error {
+	needed += spareBytes
+	if free, known := datadir.FreeBytes(folder); known && free < needed {
 		return fault.Outage("disk_full", fmt.Sprintf("a backup needs %s on the data folder's disk while it runs, and %s are free",
 			humanize.IBytes(uint64(needed)), humanize.IBytes(uint64(free))), nil)
 	}
@@ -113,6 +118,9 @@ func copyFile(ctx context.Context, from, to string) error {
 	defer source.Close()
 	info, err := source.Stat()
 	if err != nil {
+		return err
+	}
+	if err := checkRoom(filepath.Dir(to), info.Size()); err != nil {
 		return err
 	}
 	return datadir.CopyStart(ctx, source, info.Size(), to)

@@ -94,6 +94,7 @@ func (r *restoring) restore(ctx context.Context, place backup.Place, m *backup.M
 		err = printSkipped(r.Stdout, done.Skipped)
 	}
 	r.notef("Restored the backup %s, taken at %s, to %s.", m.Name, formatTime(m.TakenAt), folder)
+	r.notef("This folder's own backups need a new place.")
 	if r.noteLacks(m); m.RecordsFormat != 0 {
 		r.noteRestored(done)
 	}

@@ -85,6 +85,7 @@ func printSkipped(out io.Writer, all []sequence.Skipped) error {
 
 func (p *Program) noteRestored(done backup.Restored) {
 	p.notef("Custom codes and names that were claimed after the backup are free again.")
+	p.notef("The skip covers the time until now. If the old server goes on, run 'jaunt skip-ids' again before this copy starts.")
 	p.notef("Sequences that were made since are gone: make each again with a start above the IDs that it gave.")
 	p.notef("Revocations, bans, deletions and erasures since then are undone, and so are the clicks spent of a limit.")
 	for _, s := range done.Skipped {

@@ -15,5 +15,3 @@ var housekeepingSettings = []setting{
 		help: "`PERIOD` without a click or an edit, such as 3mo, after which a link moves to the cold archive and still redirects, or never",
 		set:  into(ParsePeriod, func(s *Settings) *time.Duration { return &s.ArchiveIdleAfter })},
 }
-
-func (s *Settings) checkHousekeeping(map[string]string) error { return nil }

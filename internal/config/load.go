@@ -124,7 +124,7 @@ func resolve(s Settings, origins map[string]string) (Settings, error) {
 	if err := s.checkRegions(origins); err != nil {
 		return Settings{}, err
 	}
-	if err := errors.Join(s.checkBackups(origins), s.checkHousekeeping(origins), s.checkClickStorage(origins)); err != nil {
+	if err := errors.Join(s.checkBackups(origins), s.checkClickStorage(origins)); err != nil {
 		return Settings{}, err
 	}
 	if err := s.checkHTTPS(); err != nil {

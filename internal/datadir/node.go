@@ -13,6 +13,9 @@ func (d *Dir) Node() (string, error) { return readLine(d.NodePath()) }
 // MakeNode names the folder, unless it has a name.
 func (d *Dir) MakeNode() (string, error) { return nameIn(d.NodePath()) }
 
+// Name tells the folder from any that is restored from its backups.
+func (d *Dir) Name() (string, error) { return nameIn(filepath.Join(d.path, "name")) }
+
 func nameIn(path string) (string, error) {
 	name, err := readLine(path)
 	if err != nil || name != "" {

@@ -43,7 +43,7 @@ type conn struct {
 
 func newConn(s *Server, socket net.Conn) *conn {
 	c := &conn{server: s, socket: socket, opened: time.Now()}
-	c.reads.set, c.writes.set = socket.SetReadDeadline, socket.SetWriteDeadline
+	c.reads.set, c.writes.set, c.writes.yields = socket.SetReadDeadline, socket.SetWriteDeadline, true
 	c.req.Stripe = s.stripes.Add(1)
 	return c
 }

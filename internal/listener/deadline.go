@@ -14,6 +14,8 @@ type deadline struct {
 	mu                sync.Mutex
 	set               func(time.Time) error
 	own, asked, armed time.Time
+	// yields lets a later deadline that was asked for hold too.
+	yields bool
 }
 
 // limit sets the listener's own limit. The zero time lifts it.
@@ -52,7 +54,7 @@ func (d *deadline) exceeded() bool {
 
 func (d *deadline) arm() error {
 	t := d.own
-	if t.IsZero() || !d.asked.IsZero() && d.asked.Before(t) {
+	if t.IsZero() || !d.asked.IsZero() && (d.yields || d.asked.Before(t)) {
 		t = d.asked
 	}
 	if t.Equal(d.armed) {

@@ -31,6 +31,8 @@ type Reading struct {
 	longestRest time.Duration
 	read        func(context.Context) ([]prometheus.Metric, error)
 	wanted      chan struct{}
+	// afterFailure is the longest rest after the last failure in a row.
+	afterFailure time.Duration
 
 	mu      sync.Mutex
 	figures []prometheus.Metric
@@ -64,9 +66,12 @@ func (r *Reading) take(ctx context.Context) error {
 	began := time.Now()
 	figures, err := r.read(ctx)
 	rest := min(max(restFactor*time.Since(began), minRest), r.longestRest)
-	if err != nil {
-		// An outage that has made the reading wait should not hide the figures for long after it.
-		figures, rest = nil, min(rest, 5*r.within)
+	if err == nil {
+		r.afterFailure = 0
+	} else {
+		// An outage should not hide the figures for long after it, nor a reading that is too heavy be tried most often.
+		r.afterFailure = min(max(2*r.afterFailure, 5*r.within), r.longestRest)
+		figures, rest = nil, min(rest, r.afterFailure)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

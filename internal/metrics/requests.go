@@ -10,7 +10,7 @@ import (
 
 var (
 	redirects       = describe("jaunt_redirects_total", "Visits to short links.", "outcome")
-	redirectSeconds = describe("jaunt_redirect_duration_seconds", "Time from reading a visit to having its answer.")
+	redirectSeconds = describe("jaunt_redirect_duration_seconds", "Time from reading a visit to a known link to having its answer.")
 	requests        = describe("jaunt_requests_total", "Requests other than visits to short links.", "protocol", "route", "status")
 	requestSeconds  = describe("jaunt_request_duration_seconds", "Time from reading a request's head to the end of its answer.", "protocol", "route")
 	refusals        = describe("jaunt_refusals_total", "Errors that calls, or items of bulk calls, were answered with.", "code")

@@ -19,9 +19,9 @@ var route = observe.Route{Protocol: observe.HTTP, Name: "page"}
 func TestVisitsAddUpAcrossStripes(t *testing.T) {
 	var o observe.Observer
 	for stripe := range uint32(40) {
-		o.CountVisit(stripe, observe.Redirected, time.Now().Add(-time.Hour))
+		o.CountVisit(stripe, observe.Redirected, time.Now().Add(-time.Hour), true)
 		// A start in the future is within every bound, however slow the machine.
-		o.CountVisit(stripe, observe.Failed, time.Now().Add(time.Minute))
+		o.CountVisit(stripe, observe.Failed, time.Now().Add(time.Minute), true)
 	}
 	sums := o.Visits()
 	if sums.Count != 80 || sums.ByOutcome[observe.Redirected] != 40 || sums.ByOutcome[observe.Failed] != 40 ||
@@ -81,7 +81,7 @@ func BenchmarkVisit(b *testing.B) {
 	b.ReportAllocs()
 	b.RunParallel(func(pb *testing.PB) {
 		for stripe := rand.Uint32(); pb.Next(); {
-			o.CountVisit(stripe, observe.OutcomeOf(http.StatusFound), began)
+			o.CountVisit(stripe, observe.OutcomeOf(http.StatusFound), began, true)
 		}
 	})
 }

@@ -4,6 +4,7 @@ package observe
 
 import (
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -19,8 +20,8 @@ type Observer struct {
 	// RequestLog is nil unless each request gets a line.
 	RequestLog *slog.Logger
 
-	visits  Tally
-	blocked blockedLinks
+	visits, untimed Tally
+	blocked         blockedLinks
 	// routes maps a Route to its *Tally.
 	routes   sync.Map
 	refusals [len(countedRefusals)]atomic.Int64
@@ -62,6 +63,13 @@ func (o *Observer) Routes(yield func(Route, Sums) bool) {
 var countedRefusals = [...]string{
 	"blocked", "quota_exceeded", "rate_limited", "too_many_failures",
 	"overloaded", "disk_full", "store_busy", "store_unavailable", "warehouse_unavailable", "wrong_role", "internal",
+}
+
+// CountRefusal passes over the codes that are not counted.
+func (o *Observer) CountRefusal(code string) {
+	if i := slices.Index(countedRefusals[:], code); i >= 0 {
+		o.refusals[i].Add(1)
+	}
 }
 
 // Refusals yields error codes, and how often each was given.

@@ -5,7 +5,6 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -107,9 +106,7 @@ func Identify(ctx context.Context, caller access.Caller) {
 // Refuse notes an error code that the request, or one of its items, is answered with.
 func Refuse(ctx context.Context, code string) {
 	if r := from(ctx); r != nil {
-		if i := slices.Index(countedRefusals[:], code); i >= 0 {
-			r.observer.refusals[i].Add(1)
-		}
+		r.observer.CountRefusal(code)
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.errorCode = code

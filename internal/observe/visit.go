@@ -44,13 +44,24 @@ func OutcomeOf(status int) Outcome {
 }
 
 // CountVisit reads the clock once, takes no lock and allocates nothing. It reports whether to trace the visit.
-func (o *Observer) CountVisit(stripe uint32, outcome Outcome, began time.Time) (drawn bool) {
-	o.visits.add(stripe, int(outcome), time.Since(began))
+// One that is not timed may wait by design, as for a password's check or for other regions' word on an unknown code.
+func (o *Observer) CountVisit(stripe uint32, outcome Outcome, began time.Time, timed bool) (drawn bool) {
+	if timed {
+		o.visits.add(stripe, int(outcome), time.Since(began))
+	} else {
+		o.untimed.add(stripe, int(outcome), 0)
+	}
 	return o.draws(o.VisitRatio)
 }
 
 // Visits has Outcome for its outcomes.
-func (o *Observer) Visits() Sums { return o.visits.sums() }
+func (o *Observer) Visits() Sums {
+	s := o.visits.sums()
+	for outcome, count := range o.untimed.sums().ByOutcome {
+		s.ByOutcome[outcome] += count
+	}
+	return s
+}
 
 // Describe gives a visit that is over a Request, for the log, and a span if it was drawn.
 func (o *Observer) Describe(origin Origin, began time.Time, status int, drawn bool) *Request {

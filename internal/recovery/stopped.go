@@ -23,7 +23,7 @@ type stopped struct {
 
 func (s stopped) Close() error { return errors.Join(s.Stage.Close(), s.dir.Close()) }
 
-// Snapshot gives the stream that backup.Place.Save takes. It opens only copies, so the folder's files stay as they are.
+// Snapshot gives the stream that backup.Place.Save takes. It opens only copies, so the folder's databases stay as they are.
 // No server starts on the folder until the stream is closed.
 func (t Tools) Snapshot(ctx context.Context, folder string) (io.ReadCloser, error) {
 	dir, err := openUsed(folder)
@@ -33,6 +33,9 @@ func (t Tools) Snapshot(ctx context.Context, folder string) (io.ReadCloser, erro
 	contents := backup.Contents{TakenAt: time.Now().UTC()}
 	if contents.Installation, err = dir.Installation(); err == nil && contents.Installation == "" {
 		err = fmt.Errorf("no server has used the folder %s; name the right one with --data", folder)
+	}
+	if err == nil {
+		contents.Folder, err = dir.Name()
 	}
 	s := stopped{dir: dir}
 	if err == nil {
@@ -84,10 +87,8 @@ func (t Tools) settle(ctx context.Context, s stopped, contents *backup.Contents)
 	if err != nil || !founded {
 		return err // A start without --database may have left an empty file.
 	}
-	state, err := records.RegionState(ctx)
-	contents.RecordsFormat, contents.Region = store.Format(), int(state.Region)
-	if err != nil || contents.ClicksFormat == 0 {
-		return err
+	if contents.RecordsFormat = store.Format(); contents.ClicksFormat == 0 {
+		return nil
 	}
 	return t.replay(ctx, s, click.Options{HashKey: secrets.Visitors, Counters: records})
 }

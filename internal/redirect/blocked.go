@@ -19,5 +19,6 @@ func (h *Handler) isBlocked(v *visit, resp *listener.Response) bool {
 		return blocked
 	}
 	h.locate(v, resp)
-	return h.Blocklist.Judge(takeLocation(resp)).Blocked
+	v.blockedForVisitor = h.Blocklist.Judge(takeLocation(resp)).Blocked
+	return v.blockedForVisitor
 }

@@ -20,7 +20,7 @@ func (h *Handler) Elsewhere() *Elsewhere { return &Elsewhere{handler: h} }
 func (e *Elsewhere) Wants(rawPath []byte) bool { return e.handler.Wants(rawPath) }
 
 func (e *Elsewhere) Answer(req *listener.Request, resp *listener.Response) {
-	defer e.handler.conclude(&visit{Request: req}, resp)
+	e.handler.Observer.CountRefusal("wrong_role")
 	if e.warning.Open(req.Now, time.Minute) {
 		e.handler.Log.Warn("a visitor was sent to this node, which lacks the role redirect; check the proxy's routes")
 	}

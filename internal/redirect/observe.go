@@ -17,9 +17,11 @@ func (h *Handler) conclude(v *visit, resp *listener.Response) {
 	outcome := observe.OutcomeOf(resp.Status)
 	if v.blocked {
 		outcome = observe.Blocked
-		h.Observer.NoteBlocked(v.route.LinkID, v.Now)
+		if !v.blockedForVisitor {
+			h.Observer.NoteBlocked(v.route.LinkID, v.Now)
+		}
 	}
-	drawn := h.Observer.CountVisit(v.Stripe, outcome, v.Now)
+	drawn := h.Observer.CountVisit(v.Stripe, outcome, v.Now, v.posted == nil && (v.route != nil || outcome == observe.Failed))
 	if !drawn && outcome != observe.Failed {
 		return
 	}

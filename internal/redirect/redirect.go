@@ -90,6 +90,8 @@ type visit struct {
 	pass string
 	// blocked says that the operator has stopped the link.
 	blocked bool
+	// blockedForVisitor says that only what the visitor added to the destination is blocked.
+	blockedForVisitor bool
 	// outage is why the visit failed, and outageMessage what could not be done.
 	outage        error
 	outageMessage string

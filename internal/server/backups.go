@@ -13,7 +13,7 @@ func (s *Server) startBackups(ctx context.Context) error {
 	if err := os.RemoveAll(s.dir.Stage()); err != nil {
 		s.log.Warn("cannot remove what an interrupted backup has left", "error", err)
 	}
-	contents := backup.Contents{Installation: s.secrets.Installation(), Region: int(s.settings.Region)}
+	contents := backup.Contents{Installation: s.secrets.Installation()}
 	engines := map[string]backup.Engine{}
 	if s.settings.Database == "" {
 		engines[s.dir.Records()], contents.RecordsFormat = s.store, store.Format()
