@@ -21,7 +21,8 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	program := cli.Program{
 		Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Serve: server.Run, Migrate: migrate.Run, Rollback: upgrade.RollBack, ShardScripts: store.ShardScripts, Recovery: recovery.Tools{},
+		Serve: server.Run, Migrate: migrate.Run, Rollback: upgrade.RollBack, Check: server.Check,
+		ShardScripts: store.ShardScripts, Recovery: recovery.Tools{},
 	}
 	os.Exit(program.Run(ctx, os.Args[1:]))
 }

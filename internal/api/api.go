@@ -29,6 +29,7 @@ import (
 	"github.com/jaunt/jaunt/internal/door"
 	"github.com/jaunt/jaunt/internal/erasure"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/integrity"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/locale"
 	"github.com/jaunt/jaunt/internal/miss"
@@ -83,6 +84,7 @@ type Services struct {
 	Conflicts *conflict.Service
 	Regions   *regional.Service
 	Backups   *backup.Live
+	Integrity *integrity.Service
 	// Provisional is nil without regions.
 	Provisional *provisional.Judge
 	// Door lets calls in, and Trust finds the address that they came from.
@@ -193,6 +195,7 @@ func New(services Services, baseURL, version string, log *slog.Logger) *API {
 	a.routeConflicts()
 	a.routeStatus()
 	a.routeBackups()
+	a.routeCheck()
 	a.operations.HandleFunc("/", a.noSuchOperation)
 	return a
 }

@@ -5,13 +5,14 @@ package api_test
 var withoutRegions = map[string]int{"retireRegion": 409, "acceptClocks": 409, "checkRegions": 409, "setHome": 409, "dismissConflict": 404}
 
 var regionProbes = map[string][]probe{
-	"listRegions":  {{"GET /regions", "", forbidden}},
-	"retireRegion": {{"DELETE /regions/2", "", forbidden}},
-	"listParked":   {{"GET /regions/parked", "", forbidden}},
-	"acceptClocks": {{"POST /regions/accept-clocks", "", forbidden}},
-	"checkRegions": {{"POST /regions/check", "", forbidden}},
-	"getHome":      {{"GET /namespaces/nicks/home", "", forbidden}, {"GET /namespaces/jaunt.codes/home", "", forbidden}},
-	"setHome":      {{"PUT /namespaces/their.nicks/home", `{"region": 1}`, forbidden}},
+	"listRegions":    {{"GET /regions", "", forbidden}},
+	"retireRegion":   {{"DELETE /regions/2", "", forbidden}},
+	"listParked":     {{"GET /regions/parked", "", forbidden}},
+	"acceptClocks":   {{"POST /regions/accept-clocks", "", forbidden}},
+	"checkRegions":   {{"POST /regions/check", "", forbidden}},
+	"checkIntegrity": {{"POST /check", "", forbidden}},
+	"getHome":        {{"GET /namespaces/nicks/home", "", forbidden}, {"GET /namespaces/jaunt.codes/home", "", forbidden}},
+	"setHome":        {{"PUT /namespaces/their.nicks/home", `{"region": 1}`, forbidden}},
 	"listConflicts": {
 		{"GET /conflicts?space=$SPACE", "", readsLinks},
 		{"GET /conflicts?account=$OWNER", "", forbidden},

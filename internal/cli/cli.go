@@ -12,6 +12,7 @@ import (
 
 	"github.com/jaunt/jaunt/client"
 	"github.com/jaunt/jaunt/internal/config"
+	"github.com/jaunt/jaunt/internal/integrity"
 	"github.com/jaunt/jaunt/internal/upgrade/rollback"
 	"github.com/jaunt/jaunt/internal/version"
 )
@@ -34,6 +35,8 @@ type Program struct {
 	Migrate func(context.Context, config.Settings, io.Writer) (map[string]int64, error)
 	// Rollback puts back the copy that an upgrade kept in a data folder.
 	Rollback func(ctx context.Context, data string, dryRun bool) (rollback.Report, error)
+	// Check checks the data folder of a stopped server.
+	Check func(context.Context, config.Settings, integrity.Options, io.Writer) (*integrity.Report, error)
 	// ShardScripts returns the SQL for a Spider node and for each shard.
 	ShardScripts func(nodeURL string, shardURLs []string) (string, []string, error)
 	Recovery     Recovery

@@ -23,7 +23,7 @@ func TestRegionCommandsWithoutRegions(t *testing.T) {
 	sh, _ := start(t)
 	sh.run("regions").want(exitSuccess, "^$", "no regions")
 	sh.run("regions", "conflicts", "--json").want(exitSuccess, `^\{"items":\[\]`, "^$")
-	sh.run("check").want(exitUsage, "^$", "needs --regions")
+	sh.run("check", "--regions", "--lower-counters").want(exitUsage, "^$", "lower-counters")
 	sh.run("check", "--regions").want(exitFailure, "^$", "without --region")
 	sh.run("regions", "retire", "2").want(exitUsage, "^$", "needs --yes")
 	sh.run("regions", "home", "jaunt.codes", "17").want(exitUsage, "^$", "from 1 to 16")

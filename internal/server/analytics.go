@@ -9,6 +9,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/bucket"
 	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/integrity"
 	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/warehouse"
 )
@@ -17,6 +18,7 @@ type clickStore interface {
 	click.Warehouse
 	stats.Warehouse
 	ActiveLinks(ctx context.Context, since time.Time) (int64, error)
+	integrity.Warehouse
 	Close() error
 }
 

@@ -50,7 +50,7 @@ func trafficOfOperation(operation string) traffic {
 	case "clicks/live":
 		return liveStream
 	case "stats", "sparklines", "clicks", "clicks/export", "audit/export", "export", "imports", "imports/live", "records",
-		"campaigns", "campaigns/preview", "regions/check", "snapshot":
+		"campaigns", "campaigns/preview", "regions/check", "check", "snapshot":
 		return heavyCall
 	}
 	return call

@@ -3,5 +3,5 @@ package store
 import "slices"
 
 func fifthTables() []tableSchema {
-	return slices.Concat(regionTables(), gatheringTables(), backupTables(), coldTables(), checkTables())
+	return slices.Concat(regionTables(), gatheringTables(), backupTables(), coldTables())
 }

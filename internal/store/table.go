@@ -33,6 +33,7 @@ var tableCount int
 
 func newTable[K rowKey[K], R any](name, keyColumns, otherColumns string, key func(*R) K, fields func(*R, []any) []any) *table[K, R] {
 	tableCount++
+	addReader(name, keyColumns, otherColumns, func() []any { return fields(new(R), nil) })
 	return &table[K, R]{
 		name: name, keyColumns: strings.Fields(keyColumns), columns: strings.Fields(keyColumns + " " + otherColumns),
 		key: key, fields: fields, rank: tableCount - 1,

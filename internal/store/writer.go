@@ -32,8 +32,10 @@ type write struct {
 	apply   func(*Tx) error
 	// permits are those that homes have given its claims.
 	permits merge.Permits
-	err     error
-	done    chan struct{}
+	// alone gives it a transaction of its own.
+	alone bool
+	err   error
+	done  chan struct{}
 }
 
 // writer commits the writes that are waiting in one transaction, while the next ones gather.
@@ -106,6 +108,9 @@ func (w *writer) run() {
 		runtime.Gosched()
 		for job := first; ; job = <-w.queue {
 			if job.err = w.engine.explain(job.ctx.Err()); job.err != nil {
+				close(job.done)
+			} else if job.alone {
+				w.settle([]*write{job})
 				close(job.done)
 			} else {
 				group = append(group, job)

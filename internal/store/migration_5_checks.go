@@ -1,3 +1,0 @@
-package store
-
-func checkTables() []tableSchema { return nil }
