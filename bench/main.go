@@ -4,7 +4,7 @@
 //
 // It needs Linux. Most benchmarks also need two cores, taskset and wrk, and their baselines and engines: nginx, Redis,
 // PostgreSQL or MariaDB.
-// A benchmark fails on a wrong result, never on a slow one.
+// A benchmark fails on a wrong result, and the soak on a figure that keeps growing, but none on a slow result.
 package main
 
 import (
@@ -46,6 +46,7 @@ var benchmarks = []benchmark{
 	{"cluster", "redirects on several nodes and their engines, and rows on shards", defineCluster,
 		"-rounds 1 -duration 1s -links 1000 -fewest-nodes 2 -nodes 2 -edits 3 -shards 2 -sharded-links 1000"},
 	{"regions", "the lag between two regions under load, and the time to join", defineRegions, "-duration 500ms -links 2000"},
+	{"soak", "memory, goroutines and open files through 15 minutes of mixed work", defineSoak, "-duration 5s -links 500 -leeway 4"},
 }
 
 func main() {

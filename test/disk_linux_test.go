@@ -14,19 +14,42 @@ import (
 	"github.com/jaunt/jaunt/internal/testkit/process"
 )
 
-func TestFullDisk(t *testing.T) {
-	const size = 64 << 20
-	disk := t.TempDir()
-	if err := unix.Mount("tmpfs", disk, "tmpfs", 0, fmt.Sprintf("size=%d", size)); err != nil {
+// smallDisk is a real file system that a test can fill.
+type smallDisk struct{ data, filler string }
+
+const smallDiskBytes = 96 << 20
+
+func mountSmallDisk(t *testing.T) smallDisk {
+	t.Helper()
+	dir := t.TempDir()
+	if err := unix.Mount("tmpfs", dir, "tmpfs", 0, fmt.Sprintf("size=%d", smallDiskBytes)); err != nil {
 		t.Skipf("cannot mount a tmpfs (%v); TestFileSizeLimit stands in", err)
 	}
-	t.Cleanup(func() { check(t, unix.Unmount(disk, unix.MNT_DETACH)) })
-	filler := filepath.Join(disk, "filler")
-	outlastFullDisk(t, start(t, process.Options{Data: filepath.Join(disk, "data")}), func() {
-		if err := os.WriteFile(filler, make([]byte, size), 0o600); !errors.Is(err, unix.ENOSPC) {
-			t.Fatalf("filling the disk gave %v", err)
-		}
-	}, func() { check(t, os.Remove(filler)) })
+	t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
+	return smallDisk{data: filepath.Join(dir, "data"), filler: filepath.Join(dir, "filler")}
+}
+
+// fill takes all the room that is left.
+func (d smallDisk) fill(t *testing.T) {
+	t.Helper()
+	filler, err := os.OpenFile(d.filler, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	check(t, err)
+	defer filler.Close()
+	if _, err := filler.Write(make([]byte, smallDiskBytes+1)); !errors.Is(err, unix.ENOSPC) {
+		t.Fatalf("filling the disk gave %v", err)
+	}
+}
+
+func (d smallDisk) free(t *testing.T, bytes int64) {
+	t.Helper()
+	filler, err := os.Stat(d.filler)
+	check(t, err)
+	check(t, os.Truncate(d.filler, max(filler.Size()-bytes, 0)))
+}
+
+func TestFullDisk(t *testing.T) {
+	disk := mountSmallDisk(t)
+	outlastFullDisk(t, start(t, process.Options{Data: disk.data}), func() { disk.fill(t) }, func() { disk.free(t, smallDiskBytes) })
 }
 
 func TestFileSizeLimit(t *testing.T) {

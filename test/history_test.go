@@ -13,6 +13,8 @@ const (
 	// A starved thread or a stalled disk can delay one write of the journal while redirects go on. So most kills must
 	// keep within promisedLoss, and every kill within toleratedLoss.
 	toleratedLoss = time.Second
+	// powerCutAllowance is what a power cut may lose beyond each of those, since the journal is synced less often.
+	powerCutAllowance = time.Second - promisedLoss
 	// longestStep is the most that the wait between two answers counts for. The rest of it is the machine standing still.
 	longestStep = 5 * time.Millisecond
 )
@@ -39,6 +41,8 @@ type run struct {
 	// answered holds each answer's time, in order.
 	answered []time.Duration
 	killed   bool
+	// allowance is the loss that is not held against the kill.
+	allowance time.Duration
 }
 
 // state is what the server shows afterwards.
@@ -126,7 +130,7 @@ func judgeClicks(runs []run, s state) (found violations) {
 			}
 			continue
 		}
-		loss := r.loss(stats.Clicks)
+		loss := r.loss(stats.Clicks) - r.allowance
 		losses = append(losses, loss)
 		if loss > toleratedLoss {
 			found.add("kill lost old clicks: the last %v of run %d", loss, i)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/process"
 )
 
@@ -40,4 +41,27 @@ func TestTornJournalTailIsDroppedAndLogged(t *testing.T) {
 	clickTimes(t, server, link, 50, 10)
 	wantClicks(t, server, link.Code, 60)
 	wantClicks(t, restart(t, server), link.Code, 60)
+}
+
+func TestATornEndOfTheWarehousesLogIsCutOff(t *testing.T) {
+	testkit.Slow(t)
+	t.Parallel()
+	server := start(t, process.Options{})
+	link := create(t, server, "https://example.com/poster")
+	clickTimes(t, server, link, 0, 50)
+	wantClicks(t, server, link.Code, 50)
+	server.Kill()
+
+	// A power cut may keep a file's new size without all of its new bytes.
+	log := filepath.Join(server.Data, "clicks.duckdb.wal")
+	content, err := os.ReadFile(log)
+	check(t, err)
+	clear(content[len(content)-512:])
+	check(t, os.WriteFile(log, content, 0o600))
+
+	server = start(t, server.Options)
+	wantClicks(t, server, link.Code, 50)
+	if !strings.Contains(server.Output(), log+".damaged") {
+		t.Error("the log does not name the copy")
+	}
 }

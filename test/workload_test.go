@@ -125,6 +125,10 @@ type workload struct {
 	// targets are the links that took the clicks.
 	targets []write
 	runs    []run
+	// allowance is that of each run.
+	allowance time.Duration
+	// midway, unless nil, is called once in each run, while the load goes on.
+	midway func()
 }
 
 func (l *workload) history() history {
@@ -154,7 +158,7 @@ func (l *workload) endUnderLoad(t *testing.T, server *process.Server, kill bool)
 		callers sync.WaitGroup
 		ending  atomic.Bool
 		mu      sync.Mutex
-		r       = run{code: target.Code, killed: kill}
+		r       = run{code: target.Code, killed: kill, allowance: l.allowance}
 	)
 	defer callers.Wait()
 	defer server.Kill()
@@ -170,9 +174,7 @@ func (l *workload) endUnderLoad(t *testing.T, server *process.Server, kill bool)
 		})
 	}
 	began := time.Now()
-	requestsBefore := make(map[*writer]int64)
 	for _, w := range l.writers {
-		requestsBefore[w] = w.requests.Load()
 		keepCalling(writePause, func() error { return w.step(server.Client) })
 	}
 	for range clickers {
@@ -189,13 +191,24 @@ func (l *workload) endUnderLoad(t *testing.T, server *process.Server, kill bool)
 
 	// The run outlasts the tolerated loss, or losing all of it would pass. The random part moves the kill about among
 	// the server's timers.
-	length := toleratedLoss + promisedLoss + rand.N(500*time.Millisecond)
-	eventually(t, "enough load", func() (bool, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		idle := slices.ContainsFunc(l.writers, func(w *writer) bool { return w.requests.Load() < requestsBefore[w]+2 })
-		return t.Failed() || !idle && r.loss(0) > length, nil
-	})
+	length := toleratedLoss + promisedLoss + l.allowance + rand.N(500*time.Millisecond)
+	awaitLoad := func(length time.Duration) {
+		requestsBefore := make(map[*writer]int64)
+		for _, w := range l.writers {
+			requestsBefore[w] = w.requests.Load()
+		}
+		eventually(t, "enough load", func() (bool, error) {
+			mu.Lock()
+			defer mu.Unlock()
+			idle := slices.ContainsFunc(l.writers, func(w *writer) bool { return w.requests.Load() < requestsBefore[w]+2 })
+			return t.Failed() || !idle && r.loss(0) > length, nil
+		})
+	}
+	if l.midway != nil {
+		awaitLoad(length / 2)
+		l.midway()
+	}
+	awaitLoad(length)
 	ending.Store(true)
 	if kill {
 		server.Kill()

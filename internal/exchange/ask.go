@@ -102,7 +102,10 @@ func (a *Asker) Ask(domainID int64, written string, visitor netip.Addr) bool {
 				return false, nil
 			}
 		}
-		homes = slices.DeleteFunc(homes, func(id region.ID) bool { return now.Sub(time.Unix(0, a.silentAt[id].Load())) < restAfterSilence })
+		homes = slices.DeleteFunc(homes, func(id region.ID) bool {
+			// A silence that lies ahead is from before the clock was set back.
+			return now.Sub(time.Unix(0, a.silentAt[id].Load())).Abs() < restAfterSilence
+		})
 		if len(homes) == 0 || a.byCode.Take(throttle.Text(key), now).Refused || allowance.Take(0, now).Refused {
 			return false, nil
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/click"
@@ -66,4 +67,19 @@ func (s *Service) namedClicks(ctx context.Context, scan click.Scan) ([]click.Cli
 		return nil, err
 	}
 	return clicks, click.Namer(s.names).Fill(ctx, clicks)
+}
+
+// endSoFar is a time after all of the filter's clicks. That is now, unless the clock has been set back.
+func (s *Service) endSoFar(ctx context.Context, f click.Filter, now time.Time) (time.Time, error) {
+	if !f.To.IsZero() && !f.To.After(now) {
+		return now, nil
+	}
+	if f.From.Before(now) {
+		f.From = now
+	}
+	newest, err := s.Warehouse.Clicks(ctx, click.Scan{Filter: f, Audience: click.Everyone, Limit: 1})
+	if err != nil || len(newest) == 0 {
+		return now, err
+	}
+	return time.UnixMicro(newest[0].At + 1), nil
 }

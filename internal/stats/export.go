@@ -27,15 +27,19 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, q Selection,
 	if e.scan, err = s.scanOf(ctx, caller, &q); err != nil {
 		return err
 	}
-	if now := time.Now(); e.scan.To.IsZero() || e.scan.To.After(now) {
-		e.scan.To = now
-	}
 	leave, err := s.exports.admit(e.scan.SpaceID)
 	if err != nil {
 		return err
 	}
 	defer leave()
 	err = s.bounded(ctx, func(ctx context.Context) error {
+		end, err := s.endSoFar(ctx, e.scan.Filter, time.Now())
+		if err != nil {
+			return err
+		}
+		if e.scan.To.IsZero() || e.scan.To.After(end) {
+			e.scan.To = end
+		}
 		archive, err := s.Warehouse.ArchiveOf(ctx, e.scan.Filter)
 		e.Notice = noticeForClicks(archive)
 		return err

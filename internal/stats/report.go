@@ -104,8 +104,14 @@ func (s *Service) report(ctx context.Context, caller access.Caller, q *Question)
 		return answer, err
 	}
 	if report.More {
+		until := r.now
+		if grouping.After == nil {
+			if until, err = s.endSoFar(ctx, f, r.now); err != nil {
+				return answer, err
+			}
+		}
 		last := report.Groups[len(report.Groups)-1]
-		answer.Next = page.Cursor(rowCursor{By: q.GroupBy, Until: r.now.UnixMicro(), Clicks: last.Clicks, ID: last.ID, Text: last.Text})
+		answer.Next = page.Cursor(rowCursor{By: q.GroupBy, Until: until.UnixMicro(), Clicks: last.Clicks, ID: last.ID, Text: last.Text})
 	}
 	if q.Compare == "" {
 		return answer, nil

@@ -30,7 +30,7 @@ func (d *DuckDB) Append(ctx context.Context, b *click.Batch) error {
 	if err != nil {
 		return fmt.Errorf("the batch's journal %q: %w", b.Journal, err)
 	}
-	return d.use(ctx, func(ctx context.Context, e *engine) error {
+	return d.useToCommit(ctx, func(ctx context.Context, e *engine) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -222,7 +222,7 @@ func openEngine(ctx context.Context, o DuckDBOptions) (*engine, error) {
 	}
 	e := &engine{db: sql.OpenDB(connector)}
 	e.db.SetMaxOpenConns(maxQueries + 1)
-	if err = attach(ctx, e.db, o.Path); err == nil {
+	if err = attachAfterCrash(ctx, e.db, o); err == nil {
 		e.writer, err = newWriter(ctx, connector)
 	}
 	if err != nil {

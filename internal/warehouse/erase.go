@@ -198,7 +198,7 @@ func (d *DuckDB) removeFrom(ctx context.Context, table string, condition func(tr
 	if err != nil || !found {
 		return false, err
 	}
-	return true, d.use(ctx, func(ctx context.Context, e *engine) error {
+	return true, d.useToCommit(ctx, func(ctx context.Context, e *engine) error {
 		conn, err := e.db.Conn(ctx)
 		if err != nil {
 			return err

@@ -4,8 +4,11 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/jaunt/jaunt/internal/datadir"
 )
 
 // A transaction sees the file as it was at one moment. It is a connection of its own, because sql.Tx would hide the
@@ -32,7 +35,17 @@ func (d *DuckDB) query(ctx context.Context, work func(transaction) error) error 
 }
 
 func (d *DuckDB) commit(ctx context.Context, work func(transaction) error) error {
-	return d.use(ctx, func(ctx context.Context, e *engine) error { return e.transact(ctx, "COMMIT", work) })
+	return d.useToCommit(ctx, func(ctx context.Context, e *engine) error { return e.transact(ctx, "COMMIT", work) })
+}
+
+// useToCommit also syncs the folder. DuckDB makes a new log after each checkpoint, and syncs its bytes but not its name.
+func (d *DuckDB) useToCommit(ctx context.Context, work func(context.Context, *engine) error) error {
+	return d.use(ctx, func(ctx context.Context, e *engine) error {
+		if err := work(ctx, e); err != nil {
+			return err
+		}
+		return datadir.SyncFolder(filepath.Dir(d.options.Path))
+	})
 }
 
 func (e *engine) transact(ctx context.Context, ending string, work func(transaction) error) error {
