@@ -187,6 +187,9 @@ func TestARollbackGivesNoCodeOrIDAgain(t *testing.T) {
 			s.Visit(t, "/poster").Has(t, http.StatusFound)
 			refusesToRollBack(t, data, "stop its server first")
 			s.Stop()
+			// A link that has gone cold is no more and no less lost.
+			execAndCrash(t, "sqlite3", datadir.At(data).Records(),
+				"INSERT INTO cold_links SELECT * FROM links WHERE code IN ('poster', 'late')", "DELETE FROM links WHERE code IN ('poster', 'late')")
 
 			leavesUntouched(t, data, func() { rollBack(t, data, "--dry-run") })
 			report := rollBack(t, data)

@@ -58,7 +58,15 @@ func (tx *Tx) bringBack(linkID int64) { linkRows.in(tx).move(key1(linkID), false
 
 // bringBackClicked leaves the links that have expired, which would only be moved again.
 func (tx *Tx) bringBackClicked(linkIDs []int64) {
-	if len(linkIDs) == 0 || tx.selectCount("SELECT 1 FROM cold_links LIMIT 1") == 0 {
+	if len(linkIDs) == 0 || tx.err != nil {
+		return
+	}
+	// This takes no lock, for which every node's counts would wait.
+	some := false
+	if tx.err = tx.engine.each(context.Background(), tx.sql, "SELECT 1 FROM cold_links LIMIT 1", nil, func(*sql.Rows) error {
+		some = true
+		return nil
+	}); !some || tx.err != nil {
 		return
 	}
 	var live []int64

@@ -256,19 +256,25 @@ func TestColdMovesRaceWithRedirectsListsAndEdits(t *testing.T) {
 				}
 			})
 		}
-		for range rounds {
-			chill(t, s, ids[:2]...)
-			if err := s.Write(t.Context(), retitling(ids...)); err != nil {
-				t.Error(err)
-			}
+		var editors sync.WaitGroup
+		for _, editor := range []*store.Store{s, other} {
+			editors.Go(func() {
+				for range rounds {
+					chill(t, editor, ids[:2]...)
+					if err := editor.Write(t.Context(), retitling(ids...)); err != nil {
+						t.Error(err)
+					}
+				}
+			})
 		}
+		editors.Wait()
 		done.Store(true)
 		others.Wait()
 		chill(t, s, ids...)
 		placesAre(t, s, "hot [] cold [1 2 3 4]")
 		check(t, s.ClickedLinks(t.Context(), ids, func(l *link.Link) {
-			if l.Title != strings.Repeat("+", rounds) {
-				t.Errorf("link %d shows %d of %d edits", l.ID, len(l.Title), rounds)
+			if l.Title != strings.Repeat("+", 2*rounds) {
+				t.Errorf("link %d shows %d of %d edits", l.ID, len(l.Title), 2*rounds)
 			}
 		}))
 	})

@@ -7,7 +7,10 @@ import (
 
 // withCold gives a table a twin with the same columns. Each record lies in one of the two, and reads by key find it in either.
 func (t *table[K, R]) withCold(name string) *table[K, R] {
-	cold := *t
+	cold, reader := *t, readers[t.name]
+	if reader.name = name; len(reader.columns) > len(readers[name].columns) {
+		readers[name] = reader
+	}
 	cold.name, t.cold = name, &cold
 	return t
 }

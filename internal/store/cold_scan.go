@@ -12,7 +12,9 @@ import (
 // scanWithCold finds the next positions first, and then their links. A join of a list with one of the tables would
 // pass over all the links of the other for every batch.
 func (v *linkView) scanWithCold(ctx context.Context, scan link.Scan, from selector) (found []link.Found, err error) {
-	for len(found) < scan.Limit {
+	// Deleted links have positions too, so the batches grow while they bring too little.
+	wanted := scan.Limit
+	for ; len(found) < wanted; scan.Limit = max(scan.Limit, min(4*scan.Limit, 1024)) {
 		next, err := v.positions(ctx, &scan, from)
 		if err != nil {
 			return nil, err
@@ -38,7 +40,7 @@ func (v *linkView) scanWithCold(ctx context.Context, scan link.Scan, from select
 			break
 		}
 	}
-	return found[:min(len(found), scan.Limit)], nil
+	return found[:min(len(found), wanted)], nil
 }
 
 // positions may include those of deleted links.

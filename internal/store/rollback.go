@@ -53,13 +53,14 @@ func CompareFiles(ctx context.Context, newer, older string) (c Comparison, err e
 			for _, column := range t.columns {
 				columns = append(columns, column.name)
 			}
-			added := unmatched("main", "older", t.name, t.primaryKey)
+			newer, older := placesOf(ctx, db, "main", t.name), placesOf(ctx, db, "older", t.name)
+			added := unmatched(newer, older, t.primaryKey)
 			switch {
 			case t.name == "codes":
-				err = db.QueryRowContext(ctx, added+" AND custom <> 0").Scan(&c.CustomCodes)
+				err = db.QueryRowContext(ctx, added+" AND a.custom <> 0").Scan(&c.CustomCodes)
 			case slices.Contains(comparedTables, t.name):
 				d := Difference{Table: t.name}
-				err = db.QueryRowContext(ctx, "SELECT ("+added+"), ("+unmatched("older", "main", t.name, columns)+")").Scan(&d.Added, &d.Changed)
+				err = db.QueryRowContext(ctx, "SELECT ("+added+"), ("+unmatched(older, newer, columns)+")").Scan(&d.Added, &d.Changed)
 				c.Tables = append(c.Tables, d)
 			}
 			if err != nil {
@@ -71,10 +72,24 @@ func CompareFiles(ctx context.Context, newer, older string) (c Comparison, err e
 	return c, err
 }
 
-// unmatched counts the rows in one file that have no row with the same values in the other.
-func unmatched(in, other, table string, columns []string) string {
-	return fmt.Sprintf("SELECT count(*) FROM %[1]s.%[3]s AS a WHERE NOT EXISTS (SELECT 1 FROM %[2]s.%[3]s AS b WHERE (b.%[4]s) = (a.%[5]s))",
-		in, other, table, strings.Join(columns, ", b."), strings.Join(columns, ", a."))
+// placesOf names the tables of a file in which a table's rows may lie.
+func placesOf(ctx context.Context, db *sql.DB, file, table string) []string {
+	places, cold := []string{file + "." + table}, file+"."+coldLinks
+	// Only an older format lacks the table, and any other failure shows in the comparison too.
+	if _, err := db.ExecContext(ctx, "SELECT 1 FROM "+cold+" LIMIT 0"); err == nil && table == hotLinks {
+		places = append(places, cold)
+	}
+	return places
+}
+
+// unmatched counts the rows in some tables that have no row with the same values in the others.
+func unmatched(in, others, columns []string) string {
+	all := "SELECT * FROM " + strings.Join(in, " UNION ALL SELECT * FROM ")
+	query := "SELECT count(*) FROM (" + all + ") AS a WHERE true"
+	for _, other := range others {
+		query += fmt.Sprintf(" AND NOT EXISTS (SELECT 1 FROM %s AS b WHERE (b.%s) = (a.%s))", other, strings.Join(columns, ", b."), strings.Join(columns, ", a."))
+	}
+	return query
 }
 
 // checkSameInstallation notices a file that a start has made in place of the real one, and that has no sequences to carry.

@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
@@ -168,7 +169,7 @@ func TestACopyInClickHouseAnswersAsItsDuckDBDoes(t *testing.T) {
 	must(t, c.RecountErased(ctx, &counted{positions: map[string]uint64{one: 1000, other: 1<<32 + 300}}))
 	purge(t, c)
 	for _, e := range []anyEngine{d, c} {
-		eventually(t, "the space's rows are gone", func() bool {
+		testkit.Until(t, "the space's rows are gone", func() bool {
 			more, err := e.EraseSpaces(ctx, []int64{2, 5})
 			must(t, err)
 			return !more

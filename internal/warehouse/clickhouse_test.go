@@ -14,6 +14,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/fault"
+	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
 
@@ -111,7 +112,7 @@ func TestAnInsertThatIsStillRunningIsWaitedFor(t *testing.T) {
 	must(t, earlier.Append(t.Context(), batchOf(journal, 0, 1)))
 	id := clickhouse.WithQueryID("jaunt-" + earlier.database + "-" + journal)
 	var late interface{ Send() error }
-	eventually(t, "the insert has begun", func() bool {
+	testkit.Until(t, "the insert has begun", func() bool {
 		batch, err := earlier.conn.PrepareBatch(clickhouse.Context(t.Context(), id), "INSERT INTO clicks (journal, journal_offset, clicked_at, space_id)")
 		late = batch
 		return err == nil && batch.Append(uuid.MustParse(journal), uint64(1), int64(0), int64(1)) == nil
@@ -139,7 +140,7 @@ func TestClickHouseMayBeAwayAtAnyTime(t *testing.T) {
 			t.Error("the breaker is still closed")
 		}
 		network.Restore()
-		eventually(t, "clicks are stored", func() bool { return c.Append(t.Context(), batchOf(journal, 0, 10+round)) == nil })
+		testkit.Until(t, "clicks are stored", func() bool { return c.Append(t.Context(), batchOf(journal, 0, 10+round)) == nil })
 		c.expectOnce(t, int(10+round))
 		network.Cut()
 	}
@@ -247,7 +248,7 @@ func TestAnErasureWaitsForEveryNodesCounts(t *testing.T) {
 
 func purge(t *testing.T, c *ClickHouse) {
 	t.Helper()
-	eventually(t, "the erasures have ended", func() bool {
+	testkit.Until(t, "the erasures have ended", func() bool {
 		must(t, c.PurgeErased(t.Context()))
 		_, unswept, err := c.Erasures(t.Context())
 		return err == nil && !unswept

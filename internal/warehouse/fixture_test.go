@@ -29,15 +29,6 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting until " + what)
-		}
-	}
-}
-
 func openIn(t testing.TB, dir string) *DuckDB {
 	t.Helper()
 	d, err := OpenDuckDB(t.Context(), DuckDBOptions{Path: filepath.Join(dir, "clicks.duckdb")})

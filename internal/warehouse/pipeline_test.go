@@ -15,6 +15,7 @@ import (
 
 	"github.com/jaunt/jaunt/internal/click"
 	"github.com/jaunt/jaunt/internal/journal"
+	"github.com/jaunt/jaunt/internal/testkit"
 )
 
 func TestACleanStopLosesNoClick(t *testing.T) {
@@ -112,7 +113,7 @@ func TestCountsLostWithMemoryAreRebuiltFromTheJournal(t *testing.T) {
 	for range 3 {
 		r.start()
 		r.record(300)
-		eventually(t, "some clicks are stored", func() bool { return r.Status().Stored > 0 })
+		testkit.Until(t, "some clicks are stored", func() bool { return r.Status().Stored > 0 })
 		r.record(300)
 		r.halt()
 		r.reopenWarehouse()
