@@ -52,8 +52,14 @@ func TestAPowerCutBeforeEachSync(t *testing.T) {
 	var cuts []cut
 	life, turn := newShortLife(), rand.IntN(len(powercut.Lucks))
 	disk := powercut.Mount(t, powercut.Options{BeforeSync: func(path string, remains func(powercut.Luck) powercut.Image) {
-		luck := powercut.Lucks[(turn+len(cuts))%len(powercut.Lucks)]
-		cuts = append(cuts, cut{fmt.Sprintf("%d %s %s", len(cuts), filepath.Base(path), luck), remains(luck), *life.told.Load()})
+		lucks := []powercut.Luck{powercut.Lucks[(turn+len(cuts))%len(powercut.Lucks)]}
+		// A checkpoint of DuckDB is rare, and overwrites blocks that are in use.
+		if filepath.Base(path) == "clicks.duckdb" {
+			lucks = []powercut.Luck{powercut.Torn, powercut.Scattered}
+		}
+		for _, luck := range lucks {
+			cuts = append(cuts, cut{fmt.Sprintf("%d %s %s", len(cuts), filepath.Base(path), luck), remains(luck), *life.told.Load()})
+		}
 	}})
 	clock := wallclock.New(t)
 	clock.Move(-72 * time.Hour)
