@@ -165,10 +165,10 @@ func TestTheDashboardTheRulesAndTheManualFitARealInstallation(t *testing.T) {
 		err := process.Poll(t.Context(), 250*time.Millisecond, func() (bool, error) {
 			for work(t); len(queries) > 0; queries = queries[1:] {
 				if lack = hasData(prometheus, queries[0]); lack != nil {
-					return false, nil
+					break
 				}
 			}
-			return true, nil
+			return len(queries) == 0, nil
 		})
 		if err != nil {
 			t.Fatal(lack)

@@ -93,7 +93,7 @@ func (f *folder) Rmdir(ctx context.Context, name string) syscall.Errno {
 func (f *folder) Rename(_ context.Context, name string, to fs.InodeEmbedder, newName string, _ uint32) syscall.Errno {
 	moved := f.GetChild(name).Operations()
 	if other := to.(*folder); other != f {
-		other.note(names{newName: moved})
+		_ = other.note(names{newName: moved}) // It never fails.
 		return f.note(names{name: nil})
 	}
 	return f.note(names{name: nil, newName: moved})
