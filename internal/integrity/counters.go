@@ -71,6 +71,8 @@ type Counters struct {
 	InTurn func(context.Context, func(context.Context) error) error
 	// Shared says that all nodes write to the warehouse, and MayHaveSiblings that others may each have their own.
 	Shared, MayHaveSiblings, Regions bool
+	// Unread says that a stopped server has left clicks in its journal.
+	Unread bool
 }
 
 // comparison is one run of Counters.
@@ -196,7 +198,7 @@ func (c *comparison) excuse(s standing) string {
 		return "a region's counters may include clicks from before it joined, and those in other warehouses"
 	case c.hasSiblings(s):
 		return "other nodes keep their clicks in a DuckDB of their own"
-	case s.behind && (c.Shared || c.Flush == nil):
+	case s.behind && c.Shared, (s.behind || s.strangers) && c.Unread:
 		return "some clicks are counted, and still wait in a journal for the warehouse"
 	}
 	return ""
@@ -285,6 +287,8 @@ func (c *comparison) judge(counter Counter, t Tally, reached standing) (f Findin
 		}
 		c.excused = true
 		return say(Noted, "counter_high", "; "+excuse+", so no other such link is listed")
+	case high && c.Shared && reached.strangers:
+		return say(Damaged, "counter_high", "; the warehouse has no click at all from some node, which may be new, so nothing is lowered")
 	case high && c.report.LowerCounters:
 		return say(c.report.Mended(), "counter_high", "")
 	case high:

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 )
 
@@ -23,4 +24,16 @@ func FormatOf(dir string) (format int, err error) {
 		}
 	}
 	return format, err
+}
+
+// HoldsRecords reports whether a closed journal has any that a reader may not have saved.
+func HoldsRecords(dir string) (bool, error) {
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		file, err := entry.Info()
+		return err == nil && segmentName.MatchString(entry.Name()) && file.Size() > 0
+	}), err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/datadir"
 	"github.com/jaunt/jaunt/internal/integrity"
+	"github.com/jaunt/jaunt/internal/journal"
 	"github.com/jaunt/jaunt/internal/lease"
 	"github.com/jaunt/jaunt/internal/stats"
 	"github.com/jaunt/jaunt/internal/store"
@@ -34,7 +35,7 @@ func (s *Server) counterCheck(statistics *stats.Service) *integrity.Counters {
 }
 
 // Check checks the data folder of a server that is stopped. It opens only the database and the warehouse, since a
-// damaged installation may not start, and it creates and upgrades neither.
+// damaged installation may not start, and it neither creates nor upgrades the database.
 func Check(ctx context.Context, settings config.Settings, o integrity.Options, stderr io.Writer) (_ *integrity.Report, err error) {
 	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 	s := &Server{settings: settings, budget: divide(&settings), log: log}
@@ -101,5 +102,8 @@ func (s *Server) openStoppedClicks(ctx context.Context) (*integrity.Counters, er
 			turns.Leases = shared.Leases()
 		}
 	}
-	return s.counterCheck(stats.New(turns)), nil
+	counters := s.counterCheck(stats.New(turns))
+	var err error
+	counters.Unread, err = journal.HoldsRecords(s.dir.Journal())
+	return counters, err
 }

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/code"
@@ -12,18 +14,8 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 )
 
-// linkTables names the tables that hold whole links. A read by ID finds a link in any of them.
-func linkTables() (names []string) {
-	for _, t := range everyTable() {
-		lacks := func(name string) bool {
-			return !slices.ContainsFunc(t.columns, func(c column) bool { return c.name == name })
-		}
-		if !slices.ContainsFunc(linkRows.columns, lacks) {
-			names = append(names, t.name)
-		}
-	}
-	return names
-}
+// linkTables hold whole links. A read by ID finds a link in either.
+var linkTables = []string{hotLinks, coldLinks}
 
 func everyTable() (tables []tableSchema) {
 	for _, added := range migrations {
@@ -39,8 +31,8 @@ func codesOf(l *link.Link) []string { return append(slices.Clone(l.Details.Alias
 type codeChecker struct {
 	*checker
 	generator *code.Generator
-	// claimants has, for each code without a row, the links that list it and whether each is live.
-	claimants map[claimKey]map[int64]bool
+	// claimants has, for each code without a row, the links that list it and when each was deleted.
+	claimants map[claimKey]map[int64]time.Time
 }
 
 // CheckCodes follows each link to its codes, and each code to its link.
@@ -53,13 +45,17 @@ func (s *Store) CheckCodes(ctx context.Context, r *integrity.Report) error {
 	if err != nil {
 		return err
 	}
-	c := &codeChecker{checker: base, claimants: map[claimKey]map[int64]bool{}}
+	c := &codeChecker{checker: base, claimants: map[claimKey]map[int64]time.Time{}}
 	if c.generator, err = code.NewGenerator(secrets.Codes); err != nil {
 		return err
 	}
 	err = c.surveyed(func() (err error) {
-		for _, table := range linkTables() {
+		for _, table := range linkTables {
 			err = errors.Join(err, walkIn(base, table, linkRows, wantCodes, c.judgeLink))
+		}
+		if c.surveying && c.suspicious {
+			// A link that came back from the cold between the two walks must not lose its code to a deleted one.
+			err = errors.Join(err, walk(base, linkRows, wantCodes, c.judgeLink))
 		}
 		return err
 	})
@@ -91,14 +87,14 @@ func (c *codeChecker) judgeLink(l *look, of *link.Link) {
 
 func (c *codeChecker) noteClaimant(key claimKey, of *link.Link) {
 	if c.suspicious = true; c.claimants[key] == nil && len(c.claimants) < maxDisputes {
-		c.claimants[key] = map[int64]bool{}
+		c.claimants[key] = map[int64]time.Time{}
 	}
 	if c.claimants[key] != nil {
-		c.claimants[key][of.ID] = of.DeletedAt.IsZero()
+		c.claimants[key][of.ID] = of.DeletedAt
 	}
 }
 
-// restore gives a code back to its heir: the one live link that lists it, or if all are deleted, the newest.
+// restore gives a code back to its heir: the one live link that lists it, or if all are deleted, the last to go.
 func (c *codeChecker) restore(l *look, of *link.Link, text string, first bool) {
 	key := keyOfCode(of.DomainID, text)
 	if c.surveying {
@@ -107,9 +103,11 @@ func (c *codeChecker) restore(l *look, of *link.Link, text string, first bool) {
 	}
 	var live []int64
 	var heir int64
-	for id, isLive := range c.claimants[key] {
-		if heir = max(heir, id); isLive {
+	for id, deletedAt := range c.claimants[key] {
+		if deletedAt.IsZero() {
 			live = append(live, id)
+		} else if heir == 0 || cmp.Or(deletedAt.Compare(c.claimants[key][heir]), cmp.Compare(id, heir)) > 0 {
+			heir = id
 		}
 	}
 	if len(live) > 0 {

@@ -18,6 +18,7 @@ func (s *Store) CheckIndexes(ctx context.Context, r *integrity.Report) error {
 	}
 	return errors.Join(
 		walk(c, linkRows, wantIndexes, judgeIndexes),
+		walkIn(c, coldLinks, linkRows, wantIndexes, judgeIndexes),
 		walkDerived(c, tagRows, func(t *tagRow) int64 { return t.linkID }, func(_ *look, of *link.Link) []tagRow { return tagsOf(of) }),
 		walkDerived(c, markRows, func(m *markRow) int64 { return m.linkID }, func(_ *look, of *link.Link) []markRow { return marksOf(of) }),
 		walkDerived(c, digestRows, func(d *digestRow) int64 { return d.linkID }, func(_ *look, of *link.Link) []digestRow { return digestsOf(of) }),
@@ -82,8 +83,9 @@ func restoreDerived[K rowKey[K], R comparable](l *look, of *link.Link, t *table[
 		if stored, found := t.in(l.Tx).get(t.key(&row)); found && stored == row {
 			continue
 		}
-		// A link that has just left the table has no such rows, and RankEarlyCounts has yet to come to an early one.
-		if _, early := earlyCountRows.in(l.Tx).get(key1(of.ID)); early || l.selectCount("SELECT COUNT(*) FROM links WHERE id = ?", of.ID) == 0 {
+		// RankEarlyCounts has yet to come to an early link, and findEndings passes over the cold ones.
+		_, early := earlyCountRows.in(l.Tx).get(key1(of.ID))
+		if early || t.name == endingRows.name && l.selectCount("SELECT COUNT(*) FROM links WHERE id = ?", of.ID) == 0 {
 			return
 		}
 		t.in(l.Tx).put(row)

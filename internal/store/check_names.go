@@ -108,7 +108,11 @@ func judgeName(l *look, b *name.Binding) {
 		if back.Spelling != b.Spelling {
 			l.damaged("name_contested", bindingSubject(b), "the ID has it spelt %q", back.Text())
 		}
-	case found && (isOwn(b) || back.Key == b.Key):
+	case found && isOwn(b) && l.checker.isDisputed(nameDispute(b)):
+		l.damaged("name_contested", bindingSubject(b), "another record bears the name")
+	case found && !isOwn(b) && back.Key == b.Key:
+		l.damaged("name_contested", bindingSubject(b), "the name is taken, and the ID has it as released")
+	case found && isOwn(b):
 		nameRows.in(l.Tx).remove(keyOfName(b.Key))
 		announceBinding(l, b)
 		l.mended("name_stale", bindingSubject(b), "the name is still taken, although it was given up")
@@ -129,6 +133,9 @@ func judgeNameID(l *look, b *name.Binding) {
 	switch holder, found := l.Binding(b.Key); {
 	case !b.ReleasedAt.IsZero():
 	case isOwn(b):
+		if found && holder.ID != b.ID {
+			l.checker.dispute(nameDispute(b))
+		}
 		if borne(l, b).Folded == "" {
 			l.damaged("name_without_bearer", bindingSubject(b), "no record bears it")
 		}

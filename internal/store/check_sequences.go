@@ -35,13 +35,13 @@ type sequenceUse struct {
 func ownSequences() []sequenceUse {
 	// The code of a link that is lost must never come to lead to a new one.
 	links := []idColumn{{"codes", "link_id", ""}, {"link_counts", "link_id", ""}}
-	for _, table := range linkTables() {
+	for _, table := range linkTables {
 		links = append(links, idColumn{table, "id", ""})
 	}
 	return []sequenceUse{
 		{sequence.Links, links},
 		{sequence.Accounts, []idColumn{{"accounts", "id", ""}, {"erasures", "id", "kind = 'account'"}, {"members", "account_id", ""}}},
-		{sequence.Spaces, []idColumn{{"spaces", "id", ""}, {"links", "space_id", ""}}},
+		{sequence.Spaces, []idColumn{{"spaces", "id", ""}, {hotLinks, "space_id", ""}, {coldLinks, "space_id", ""}}},
 		{sequence.Keys, []idColumn{{"api_keys", "id", ""}}},
 		{sequence.Domains, []idColumn{{"domains", "id", drawnID}}},
 		{sequence.Namespaces, []idColumn{{"namespaces", "id", drawnID}}},

@@ -74,7 +74,9 @@ func judgeMember(l *look, m *space.Member) {
 	case m.Role != access.Owner || slices.Contains(s.Owners, m.AccountID):
 	case len(s.Owners) == 0:
 		l.unmatched(func() {
-			s.Owners = []int64{m.AccountID}
+			for _, owner := range selectIn(l.Tx, memberRows, "WHERE space_id = ? AND role = ? ORDER BY account_id", s.ID, string(access.Owner)) {
+				s.Owners = append(s.Owners, owner.AccountID)
+			}
 			l.PutSpace(s)
 			announceMember(l, s.ID, m.AccountID)
 		}, "owner_missing", subject, "it lists no owner, although account %d is one", m.AccountID)
