@@ -49,6 +49,10 @@ func Prepare(ctx context.Context, dir *datadir.Dir, o Options) error {
 	if err != nil || !found.behind(current) {
 		return err
 	}
+	// A first start that was interrupted leaves an older format too, with nothing in it.
+	if installation, err := dir.Installation(); err != nil || installation == "" && found.Clicks == 0 {
+		return err
+	}
 	if o.Copy == config.NoUpgradeCopy {
 		o.Log.Warn("upgrading the data folder without a copy, so it cannot be rolled back", "from", found, "to", current)
 		return nil

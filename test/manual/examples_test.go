@@ -56,6 +56,7 @@ func adapted(server, receiver string) *strings.Replacer {
 // elsewhere marks the examples that need what one fresh server lacks. Their subjects have tests of their own.
 var elsewhere = []string{
 	"jaunt serve", "jaunt migrate", "jaunt shards", "jaunt regions", "--regions", "jaunt restore", "jaunt rollback", "s3://", "--from shlink",
+	"--database", "--warehouse", "--server", "JAUNT_URL=",
 	"jaunt review show", "jaunt blocklist accept", "/var/", "/etc/", "/mnt/",
 }
 
