@@ -216,6 +216,18 @@ func TestARollbackGivesNoCodeOrIDAgain(t *testing.T) {
 	}
 }
 
+func TestSkippingLeavesAnEarlierFormatAsItIs(t *testing.T) {
+	t.Parallel()
+	data := releasedData(t, 4)
+	mustOperate(t, "jaunt.links", "skip-ids", "--data", data, "--skip", "5000000")
+	if got := formatsOf(t, data); got[0] != 4 {
+		t.Errorf("the formats are %v", got)
+	}
+	if l := serveData(t, data).Create(t, `{"url": "https://example.com/"}`); l.ID < 5_000_000 {
+		t.Errorf("the next link is %d", l.ID)
+	}
+}
+
 func rollBack(t *testing.T, data string, args ...string) (report rollback.Report) {
 	t.Helper()
 	dependOnSource(t)

@@ -133,7 +133,7 @@ groups:
         labels: {severity: info}
         annotations: {summary: "New codes will soon have eight characters."}
       - alert: JauntBackupStale
-        expr: time() - max by (job) (jaunt_backup_last_success_timestamp_seconds) > 26 * 3600
+        expr: time() - min by (job) (jaunt_backup_last_success_timestamp_seconds) > 26 * 3600
         for: 1h
         labels: {severity: critical}
         annotations: {summary: "The last good backup is more than 26 hours old."}

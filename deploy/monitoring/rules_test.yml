@@ -276,6 +276,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'jaunt_backup_last_success_timestamp_seconds{job="jaunt", instance="a"}', values: -100000x70}
+      - {series: 'jaunt_backup_last_success_timestamp_seconds{job="jaunt", instance="b"}', values: 0x70}
       - {series: 'jaunt_backup_last_success_timestamp_seconds{job="calm", instance="a"}', values: -80000x70}
     alert_rule_test:
       - eval_time: 70m

@@ -31,7 +31,7 @@ The exit status is 0 if all is whole or repaired, and 1 if something remains or 
 		Example: `  jaunt check
   jaunt check --dry-run --json
   jaunt check --data /var/lib/jaunt
-  jaunt check --config /etc/jaunt.toml
+  jaunt check --config /etc/jaunt/jaunt.toml
   jaunt check --regions`,
 		Args: arguments(),
 	}

@@ -20,7 +20,7 @@ Stop the server first. After an interruption, run the same command again.
 
 The settings are read as serve reads them.`,
 		Example: `  jaunt migrate --data /var/lib/jaunt --database postgres://jaunt@db/jaunt --warehouse clickhouse://jaunt@clicks/jaunt
-  jaunt migrate --config /etc/jaunt.toml`,
+  jaunt migrate --config /etc/jaunt/jaunt.toml`,
 		Args: arguments(),
 	}
 	flags := command.Flags()

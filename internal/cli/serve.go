@@ -19,7 +19,7 @@ JAUNT_CONFIG names, in that order of precedence.`,
 		Example: `  jaunt serve
   jaunt serve --demo
   jaunt serve --base-url https://go.example.com --data /var/lib/jaunt --default-expiry never
-  jaunt serve --config /etc/jaunt.toml`,
+  jaunt serve --config /etc/jaunt/jaunt.toml`,
 		Args: arguments(),
 	}
 	config.AddFlags(command.Flags())

@@ -23,7 +23,7 @@ given after its backup is given again. Run it before any node starts. After an i
 
 The settings are read as serve reads them.`,
 		Example: `  jaunt skip-ids --database postgres://jaunt@db/jaunt --age 2d
-  jaunt skip-ids --config /etc/jaunt.toml --skip 50000000`,
+  jaunt skip-ids --config /etc/jaunt/jaunt.toml --skip 50000000`,
 		Args: arguments(),
 	}
 	flags := command.Flags()

@@ -15,7 +15,7 @@ import (
 // Skip takes the safety step of a restore on the database that a URL names, or else on that of the folder.
 func (t Tools) Skip(ctx context.Context, database, folder string, skip sequence.Skip) (done backup.Restored, err error) {
 	if database != "" {
-		return t.skip(ctx, store.Options{URL: database}, skip)
+		return t.skipInPlace(ctx, store.Options{URL: database}, skip)
 	}
 	dir, err := openUsed(folder)
 	if err != nil {
@@ -25,7 +25,22 @@ func (t Tools) Skip(ctx context.Context, database, folder string, skip sequence.
 	if !exists(dir.Records()) {
 		return done, fmt.Errorf("the folder %s holds no records; name their database with --database", folder)
 	}
-	return t.skip(ctx, store.Options{Path: dir.Records()}, skip)
+	return t.skipInPlace(ctx, store.Options{Path: dir.Records()}, skip)
+}
+
+// skipInPlace migrates nothing, since the copy may be the way back to an earlier release.
+func (t Tools) skipInPlace(ctx context.Context, o store.Options, skip sequence.Skip) (done backup.Restored, err error) {
+	o.Log = t.Log
+	// Opening it says best what is wrong with a database that cannot be asked.
+	if current, unread := store.IsCurrent(ctx, o); current || unread != nil {
+		return t.skip(ctx, o, skip)
+	}
+	if !skip.By.Given {
+		return done, errors.New("the database is an earlier release's, which kept no record of daily use; " +
+			"give --skip, with ten times the most IDs that any sequence may have given since the backup")
+	}
+	done.Skipped, err = store.SkipUnmigrated(ctx, o, skip.By.Value)
+	return done, err
 }
 
 func (t Tools) skip(ctx context.Context, o store.Options, skip sequence.Skip) (done backup.Restored, err error) {

@@ -12,7 +12,7 @@ services:
     environment:
       JAUNT_BASE_URL: ${BASE_URL:-http://127.0.0.1:8080}
       # A proxy on this machine arrives from Docker's private gateway. Remove this if you publish the port more widely.
-      JAUNT_TRUSTED_PROXIES: private
+      JAUNT_TRUSTED_PROXIES: ${JAUNT_TRUSTED_PROXIES:-private}
     ports:
       - 127.0.0.1:8080:8080
     volumes:

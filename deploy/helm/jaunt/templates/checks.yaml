@@ -10,7 +10,7 @@
   {{- fail "an ingress needs settings.trusted-proxies, such as private, or every visitor would have its address" }}
 {{- end }}
 
-{{- $secret := list "admin-key" "database" "database-replicas" "warehouse" "nats" "redis" "region-nats" "region-key" "smtp" "oidc-client-secret" "trace-headers" }}
+{{- $secret := list "admin-key" "database" "database-replicas" "warehouse" "nats" "redis" "region-nats" "region-key" "smtp" "oidc-client-secret" "trace-headers" "backup-to" "click-storage" }}
 {{- $fixed := dict
   "data" "the volume is there" "listen" "the probes ask that port" "drain-time" "set drainSeconds" "metrics-listen" "set metrics.enabled"
   "role" "one Service sends every path to every pod" "https-listen" "end TLS at the ingress" "demo" "it keeps no data" }}
