@@ -219,7 +219,7 @@ func TestARollbackGivesNoCodeOrIDAgain(t *testing.T) {
 func TestSkippingLeavesAnEarlierFormatAsItIs(t *testing.T) {
 	t.Parallel()
 	data := releasedData(t, 4)
-	mustOperate(t, "jaunt.links", "skip-ids", "--data", data, "--skip", "5000000")
+	mustOperate(t, "free again", "skip-ids", "--data", data, "--skip", "5000000")
 	if got := formatsOf(t, data); got[0] != 4 {
 		t.Errorf("the formats are %v", got)
 	}
