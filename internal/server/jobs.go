@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jaunt/jaunt/internal/lease"
+	"github.com/jaunt/jaunt/internal/malloc"
 	"github.com/jaunt/jaunt/internal/pause"
 )
 
@@ -18,6 +19,7 @@ func (s *Server) openLeases(context.Context) error {
 }
 
 func (s *Server) startJobs(ctx context.Context) error {
+	s.runUntilStop(ctx, malloc.KeepTrimming)
 	s.runOnWorkers(ctx, s.services.Jobs.Run)
 	s.runOnOneWorker(ctx, "trim-records", firstTrimAfter, s.store.KeepTrimming)
 	return nil
