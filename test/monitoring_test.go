@@ -1,6 +1,7 @@
 package test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -163,11 +164,12 @@ func TestTheDashboardTheRulesAndTheManualFitARealInstallation(t *testing.T) {
 		}
 		var lack error
 		err := process.Poll(t.Context(), 250*time.Millisecond, func() (bool, error) {
-			for work(t); len(queries) > 0; queries = queries[1:] {
-				if lack = hasData(prometheus, queries[0]); lack != nil {
-					break
-				}
-			}
+			work(t)
+			queries = slices.DeleteFunc(queries, func(query string) bool {
+				err := hasData(prometheus, query)
+				lack = cmp.Or(err, lack)
+				return err == nil
+			})
 			return len(queries) == 0, nil
 		})
 		if err != nil {
