@@ -90,7 +90,6 @@ func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
 		{"bulk look-up", 1000, far / 2, filled("POST /bulk/spaces/lookup", `{"ids": [%s1]}`, "1,", 1), 413, "1000"},
 		{"bulk look-up of handles", 1000, far / 4, filled("POST /bulk/spaces/lookup", `{"handles": [%s"a"]}`, `"a",`, 1), 413, "1000"},
 		{"bulk look-up of names", 1000, far / 4, filled("POST /bulk/names/known/lookup", `{"names": [%s"a"]}`, `"a",`, 1), 413, "1000"},
-		{"count", 100_000, 1 << 30, func(size int) io.Reader { return call(fmt.Sprint("POST /sequences/ids/next?count=", size), "") }, 422, "100000"},
 		{"request head", 64 << 10, 1 << 30, func(size int) io.Reader {
 			head, tail := headOf("GET /keys/current", server.Key)+"Cookie: a", "\r\n\r\n"
 			return io.MultiReader(strings.NewReader(head), io.LimitReader(blanks{}, int64(size-len(head+tail))), strings.NewReader(tail))
@@ -103,6 +102,8 @@ func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
 			head := fmt.Sprintf("%sTransfer-Encoding: chunked\r\n\r\n%x\r\n%s", headOf("POST /links", server.Key), size, link)
 			return io.MultiReader(strings.NewReader(head), io.LimitReader(blanks{}, int64(size-len(link))), strings.NewReader("\r\n0\r\n\r\n"))
 		}, 413, "32 MiB"},
+		// This is last, since a draw leases the next segment in the background.
+		{"count", 100_000, 1 << 30, func(size int) io.Reader { return call(fmt.Sprint("POST /sequences/ids/next?count=", size), "") }, 422, "100000"},
 	} {
 		t.Run(limit.name, func(t *testing.T) {
 			before := stored(t)
