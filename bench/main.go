@@ -46,7 +46,7 @@ var benchmarks = []benchmark{
 	{"cluster", "redirects on several nodes and their engines, and rows on shards", defineCluster,
 		"-rounds 1 -duration 1s -links 1000 -fewest-nodes 2 -nodes 2 -edits 3 -shards 2 -sharded-links 1000"},
 	{"regions", "the lag between two regions under load, and the time to join", defineRegions, "-duration 500ms -links 2000"},
-	{"soak", "memory, goroutines and open files through 15 minutes of mixed work", defineSoak, "-duration 5s -links 500 -leeway 4"},
+	{"soak", "memory, goroutines and open files through 15 minutes of mixed work", defineSoak, "-duration 5s -links 500 -clicks 1000 -leeway 4"},
 }
 
 func main() {

@@ -27,6 +27,7 @@ type chore struct {
 func defineSoak(flags *flag.FlagSet) runner {
 	duration := flags.Duration("duration", 15*time.Minute, "length of the work")
 	links := countFlag(flags, "links", 30_000, "links of 2 KB that are visited; the default is more than the cache holds")
+	clicks := countFlag(flags, "clicks", 3_000_000, "clicks before the work; the default is more than DuckDB's memory holds")
 	leeway := countFlag(flags, "leeway", 1, "multiplies the margins, for a run too short to settle")
 	return func(ctx context.Context) ([]table, error) {
 		if *duration < time.Second {
@@ -40,6 +41,9 @@ func defineSoak(flags *flag.FlagSet) runner {
 		s := &soak{server: server}
 		defer s.close()
 		if err := s.prepare(ctx, int(*links)); err != nil {
+			return nil, err
+		}
+		if err := s.fillWarehouse(ctx, int(*clicks)); err != nil {
 			return nil, err
 		}
 		tables, err := s.run(ctx, *duration, float64(*leeway))
