@@ -45,6 +45,7 @@ func testArchive(t *testing.T, archive string) {
 	licences := read(t, filepath.Join(folder, "THIRD-PARTY-LICENSES"))
 	modules := regexp.MustCompile(`\tdep\t(\S+)\t(\S+)`).FindAllStringSubmatch(output(t, command(nil, "go", "version", "-m", cmd.Path)), -1)
 	wanted := []string{"The Go Authors", "DuckDB Foundation", "== preact ", "PDDL"}
+	wanted = append(wanted, "== Inside DuckDB: Apache-2.0", "== Inside DuckDB: icu", "Jason Evans", "Yann Collet")
 	for _, module := range modules {
 		wanted = append(wanted, "== "+module[1]+" "+module[2]+": ")
 	}
