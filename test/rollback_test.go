@@ -1,6 +1,7 @@
 package test
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
@@ -151,6 +152,25 @@ func TestAKillBeforeTheLogsFirstPageLetsTheNextStartIn(t *testing.T) {
 	check(t, os.Truncate(dir.Records()+"-wal", 32))
 	if got := formatsOf(t, dir.Path()); got[0] != 4 {
 		t.Errorf("the formats are %v", got)
+	}
+}
+
+func TestATornWarehouseIsCopiedBeforeItsUpgrade(t *testing.T) {
+	t.Parallel()
+	data := releasedData(t, 1)
+	dir := datadir.At(data)
+	records, err := store.Open(t.Context(), store.Options{Path: dir.Records()})
+	check(t, err)
+	check(t, records.Close())
+	execAndCrash(t, "duckdb", dir.Warehouse(), "INSERT INTO texts VALUES (4000000, 'torn')")
+	log, err := os.ReadFile(dir.Warehouse() + ".wal")
+	check(t, err)
+	log[bytes.LastIndex(log, []byte("torn"))]++
+	check(t, os.WriteFile(dir.Warehouse()+".wal", log, 0o600))
+
+	serveData(t, data).Stop()
+	if got := formatsOf(t, dir.BeforeUpgrade()); got != [2]int{store.Format(), 1} {
+		t.Errorf("the copy has the formats %v", got)
 	}
 }
 

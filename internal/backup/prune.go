@@ -70,7 +70,7 @@ func (p Place) needed(ctx context.Context, finished entries, since time.Time) (m
 }
 
 func (p Place) remove(ctx context.Context, e *entry) error {
-	// The mark of a start goes last, as it says that the missing manifest is no damage.
+	// The manifest goes first, so that a crash leaves no backup that looks whole.
 	names := slices.Concat([]string{manifestFile}, slices.Sorted(maps.Keys(e.sizes)))
 	for _, name := range names {
 		if err := p.files.Remove(ctx, e.name+"/"+name); err != nil {

@@ -5,9 +5,20 @@ import (
 	"crypto/rand"
 	"fmt"
 	"time"
+
+	"github.com/jaunt/jaunt/internal/sequence"
 )
 
 const restoresFolder = "restores"
+
+// Restored tells what was done to make an older copy of the records safe.
+type Restored struct {
+	Skipped []sequence.Skipped
+	// OtherRegions were part of the installation, and not retired.
+	OtherRegions []int
+	// Unnoted is why later restores from the same place will not know of this one.
+	Unnoted error
+}
 
 // NoteRestore leaves, for later restores, the first ID that each sequence has after this one.
 func (p Place) NoteRestore(ctx context.Context, floors map[string]int64) error {

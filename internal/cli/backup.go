@@ -49,7 +49,7 @@ The first backup there is a full one, and later ones hold what has changed. For 
 		} else if *full {
 			fullEvery = 0
 		}
-		keep, err := config.ParseBackupKeep(*keepText)
+		keep, err := config.ParseRetention(*keepText)
 		if err != nil {
 			return usagef("--keep: %w", err)
 		}

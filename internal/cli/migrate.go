@@ -6,9 +6,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
-
-	"github.com/jaunt/jaunt/internal/config"
 )
 
 func (p *Program) migrateCommand() *cobra.Command {
@@ -23,18 +20,12 @@ The settings are read as serve reads them.`,
   jaunt migrate --config /etc/jaunt/jaunt.toml`,
 		Args: arguments(),
 	}
-	flags := command.Flags()
-	config.AddFlags(flags)
-	flags.VisitAll(func(flag *pflag.Flag) {
-		flag.Hidden = !slices.Contains([]string{"config", "data", "database", "warehouse", "memory", "upgrade-copy"}, flag.Name)
-	})
+	flags, readSettings := command.Flags(), p.addSettingFlags(command, "database", "warehouse", "memory", "upgrade-copy")
 	asJSON := flags.Bool("json", false, "print JSON")
-	completeFlag(command, "data", completeFolders)
-	completeFlag(command, "config", completeFiles)
 	command.RunE = action(func(ctx context.Context, _ []string) error {
-		settings, err := config.Load(flags, p.Environ)
+		settings, err := readSettings()
 		if err != nil {
-			return usageError{err}
+			return err
 		}
 		if settings.Database == "" && settings.Warehouse == "" {
 			return usagef("name where to copy to, with --database, --warehouse or both")

@@ -4,9 +4,7 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/upgrade/rollback"
 )
 
@@ -24,17 +22,13 @@ are free again. A database server is not rolled back.`,
   jaunt rollback --data /var/lib/jaunt`,
 		Args: arguments(),
 	}
-	flags := command.Flags()
-	config.AddFlags(flags)
-	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden = flag.Name != "config" && flag.Name != "data" })
+	flags, readSettings := command.Flags(), p.addSettingFlags(command)
 	dryRun := flags.Bool("dry-run", false, "say what would be lost, and change nothing")
 	asJSON := flags.Bool("json", false, "print JSON")
-	completeFlag(command, "data", completeFolders)
-	completeFlag(command, "config", completeFiles)
 	command.RunE = action(func(ctx context.Context, _ []string) error {
-		settings, err := config.Load(flags, p.Environ)
+		settings, err := readSettings()
 		if err != nil {
-			return usageError{err}
+			return err
 		}
 		report, err := p.Rollback(ctx, settings.Data, *dryRun)
 		if err != nil {

@@ -3,10 +3,8 @@ package cli
 import (
 	"context"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/jaunt/jaunt/internal/backup"
 	"github.com/jaunt/jaunt/internal/config"
@@ -26,15 +24,9 @@ The settings are read as serve reads them.`,
   jaunt skip-ids --config /etc/jaunt/jaunt.toml --skip 50000000`,
 		Args: arguments(),
 	}
-	flags := command.Flags()
-	config.AddFlags(flags)
-	flags.VisitAll(func(flag *pflag.Flag) {
-		flag.Hidden = !slices.Contains([]string{"config", "data", "database"}, flag.Name)
-	})
+	flags, readSettings := command.Flags(), p.addSettingFlags(command, "database")
 	age := flags.String("age", "", "`PERIOD` since the backup was taken, such as 2d")
 	readSkip, asJSON := addSkipFlag(command), flags.Bool("json", false, "print JSON")
-	completeFlag(command, "data", completeFolders)
-	completeFlag(command, "config", completeFiles)
 	command.RunE = action(func(ctx context.Context, _ []string) error {
 		skip, err := readSkip()
 		if err != nil {
@@ -45,9 +37,9 @@ The settings are read as serve reads them.`,
 		if skip.Age, _ = config.ParsePeriod(*age); skip.Age == 0 && !skip.By.Given {
 			return usagef("--age: %q is not a period such as 2d", *age)
 		}
-		settings, err := config.Load(flags, p.Environ)
+		settings, err := readSettings()
 		if err != nil {
-			return usageError{err}
+			return err
 		}
 		done, err := p.Recovery.Skip(ctx, settings.Database, settings.Data, skip)
 		if err != nil {

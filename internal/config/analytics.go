@@ -19,13 +19,13 @@ var analyticsSettings = []setting{
 	{name: "warehouse", secret: true, help: "clickhouse:// `URL` of the database for clicks (default DuckDB in the data folder)",
 		set: into(parseWarehouse, func(s *Settings) *string { return &s.Warehouse })},
 	{name: "click-retention", preset: "forever", help: "`PERIOD` after which single clicks move to Parquet files: at least 1d, or forever",
-		set: into(parseRetention, func(s *Settings) *time.Duration { return &s.ClickRetention })},
+		set: into(ParseRetention, func(s *Settings) *time.Duration { return &s.ClickRetention })},
 	{name: "query-timeout", preset: "1m", help: "longest `PERIOD` that a query about clicks may run",
 		set: into(parseTimeout, func(s *Settings) *time.Duration { return &s.QueryTimeout })},
 }
 
-// parseRetention also reads "never" as for ever, as the other periods do.
-func parseRetention(text string) (time.Duration, error) {
+// ParseRetention reads "forever" as 0, and also "never", as the other periods do.
+func ParseRetention(text string) (time.Duration, error) {
 	if text == "forever" {
 		return 0, nil
 	}

@@ -27,11 +27,8 @@ var backupSettings = []setting{
 	{name: "backup-full-every", preset: DefaultFullBackupEvery, help: "`PERIOD` between full backups; the others are incremental",
 		set: into(parseTimeout, func(s *Settings) *time.Duration { return &s.BackupFullEvery })},
 	{name: "backup-keep", preset: "30d", help: "`PERIOD` for which backups are kept, or forever",
-		set: into(ParseBackupKeep, func(s *Settings) *time.Duration { return &s.BackupKeep })},
+		set: into(ParseRetention, func(s *Settings) *time.Duration { return &s.BackupKeep })},
 }
-
-// ParseBackupKeep reads "forever" as 0.
-func ParseBackupKeep(text string) (time.Duration, error) { return parseRetention(text) }
 
 func parseBackupTo(text string) (string, error) {
 	if text == "" {

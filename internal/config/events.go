@@ -9,5 +9,5 @@ type Events struct {
 
 var eventsSettings = []setting{
 	{name: "audit-retention", preset: "1y", help: "`PERIOD` for which the audit log keeps an entry: at least 1d, or forever",
-		set: into(parseRetention, func(s *Settings) *time.Duration { return &s.AuditRetention })},
+		set: into(ParseRetention, func(s *Settings) *time.Duration { return &s.AuditRetention })},
 }

@@ -145,9 +145,10 @@ func (e *Exchange) keepTidy(ctx context.Context) {
 }
 
 func (e *Exchange) keepPassingOn(ctx context.Context) {
+	var warning rarely.Gate
 	for pause.For(ctx, heartbeat) {
-		if err := e.PassOn(ctx); err != nil {
-			e.note(ctx, e.here, "cannot pass on what a retired region wrote last", err)
+		if err := e.PassOn(ctx); err != nil && ctx.Err() == nil && warning.Open(time.Now(), time.Minute) {
+			e.log.Warn("cannot pass on what a retired region wrote last", "error", err)
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
@@ -34,8 +33,8 @@ type migration struct {
 // Run copies to the settings' database and warehouse, and returns how many rows each table has there. The source is
 // put aside before the copy may be served, so that the two can never give out the same code.
 func Run(ctx context.Context, settings config.Settings, stderr io.Writer) (copied map[string]int64, err error) {
-	if !exists(settings.Data) {
-		return nil, fmt.Errorf("there is no data folder %s; name it with --data", settings.Data)
+	if err := datadir.Require(settings.Data); err != nil {
+		return nil, err
 	}
 	m := &migration{settings: settings, log: slog.New(slog.NewTextHandler(stderr, nil))}
 	// The files that are copied are brought up to this release's formats first.
@@ -71,7 +70,7 @@ func (m *migration) target() store.Options {
 }
 
 func (m *migration) copyRecords(ctx context.Context) error {
-	if m.settings.Database == "" || !exists(m.dir.Records()) {
+	if m.settings.Database == "" || !datadir.Exists(m.dir.Records()) {
 		return nil
 	}
 	copied, err := store.Copy(ctx, store.Options{Path: m.dir.Records(), Log: m.log}, m.target(), m.report)
@@ -111,7 +110,7 @@ func (m *migration) finish(ctx context.Context) error {
 }
 
 func (m *migration) copyClicks(ctx context.Context) (err error) {
-	if m.settings.Warehouse == "" || !exists(m.dir.Warehouse()) {
+	if m.settings.Warehouse == "" || !datadir.Exists(m.dir.Warehouse()) {
 		return nil
 	}
 	name, err := m.dir.Migration()
@@ -152,9 +151,4 @@ func (m *migration) report(table string, rows int64) {
 	if m.reports.Open(time.Now(), 5*time.Second) {
 		m.log.Info("copying", "table", table, "rows", rows)
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return !errors.Is(err, os.ErrNotExist)
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"github.com/jaunt/jaunt/internal/backup"
 	"github.com/jaunt/jaunt/internal/datadir"
@@ -18,7 +17,7 @@ import (
 const warehouseBytes = 128 << 20
 
 // Tools is what the commands call.
-type Tools struct{ Log *slog.Logger }
+type Tools struct{}
 
 // Verify refuses a backup that this release could not restore.
 func (Tools) Verify(ctx context.Context, place backup.Place, m *backup.Manifest) error {
@@ -48,7 +47,7 @@ func (t Tools) Restore(ctx context.Context, place backup.Place, m *backup.Manife
 		return done, err
 	}
 	if m.ClicksFormat != 0 {
-		clicks, err := t.openClicks(ctx, dir.Warehouse())
+		clicks, err := openClicks(ctx, dir.Warehouse())
 		if err != nil {
 			return done, err
 		} else if err := clicks.Close(); err != nil {
@@ -56,7 +55,7 @@ func (t Tools) Restore(ctx context.Context, place backup.Place, m *backup.Manife
 		}
 	}
 	if m.RecordsFormat != 0 {
-		if done, err = t.skip(ctx, store.Options{Path: dir.Records()}, skip); err != nil {
+		if done, err = skipMigrated(ctx, store.Options{Path: dir.Records()}, skip); err != nil {
 			return done, err
 		}
 		floors := map[string]int64{}
@@ -72,6 +71,6 @@ func (t Tools) Restore(ctx context.Context, place backup.Place, m *backup.Manife
 	return done, dir.FinishRestore()
 }
 
-func (t Tools) openClicks(ctx context.Context, path string) (*warehouse.DuckDB, error) {
-	return warehouse.OpenDuckDB(ctx, warehouse.DuckDBOptions{Path: path, MemoryBytes: warehouseBytes, Log: t.Log})
+func openClicks(ctx context.Context, path string) (*warehouse.DuckDB, error) {
+	return warehouse.OpenDuckDB(ctx, warehouse.DuckDBOptions{Path: path, MemoryBytes: warehouseBytes})
 }

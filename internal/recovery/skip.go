@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/jaunt/jaunt/internal/backup"
 	"github.com/jaunt/jaunt/internal/datadir"
@@ -13,27 +12,26 @@ import (
 )
 
 // Skip takes the safety step of a restore on the database that a URL names, or else on that of the folder.
-func (t Tools) Skip(ctx context.Context, database, folder string, skip sequence.Skip) (done backup.Restored, err error) {
+func (Tools) Skip(ctx context.Context, database, folder string, skip sequence.Skip) (done backup.Restored, err error) {
 	if database != "" {
-		return t.skipInPlace(ctx, store.Options{URL: database}, skip)
+		return skipInPlace(ctx, store.Options{URL: database}, skip)
 	}
 	dir, err := openUsed(folder)
 	if err != nil {
 		return done, err
 	}
 	defer func() { err = errors.Join(err, dir.Close()) }()
-	if !exists(dir.Records()) {
+	if !datadir.Exists(dir.Records()) {
 		return done, fmt.Errorf("the folder %s holds no records; name their database with --database", folder)
 	}
-	return t.skipInPlace(ctx, store.Options{Path: dir.Records()}, skip)
+	return skipInPlace(ctx, store.Options{Path: dir.Records()}, skip)
 }
 
 // skipInPlace migrates nothing, since the copy may be the way back to an earlier release.
-func (t Tools) skipInPlace(ctx context.Context, o store.Options, skip sequence.Skip) (done backup.Restored, err error) {
-	o.Log = t.Log
+func skipInPlace(ctx context.Context, o store.Options, skip sequence.Skip) (done backup.Restored, err error) {
 	// Opening it says best what is wrong with a database that cannot be asked.
 	if current, unread := store.IsCurrent(ctx, o); current || unread != nil {
-		return t.skip(ctx, o, skip)
+		return skipMigrated(ctx, o, skip)
 	}
 	if !skip.By.Given {
 		return done, errors.New("the database is an earlier release's, which kept no record of daily use; " +
@@ -43,8 +41,7 @@ func (t Tools) skipInPlace(ctx context.Context, o store.Options, skip sequence.S
 	return done, err
 }
 
-func (t Tools) skip(ctx context.Context, o store.Options, skip sequence.Skip) (done backup.Restored, err error) {
-	o.Log = t.Log
+func skipMigrated(ctx context.Context, o store.Options, skip sequence.Skip) (done backup.Restored, err error) {
 	records, err := store.Open(ctx, o)
 	if err != nil {
 		return done, err
@@ -72,13 +69,8 @@ func (t Tools) skip(ctx context.Context, o store.Options, skip sequence.Skip) (d
 
 // openUsed is datadir.Open that makes no folder.
 func openUsed(folder string) (*datadir.Dir, error) {
-	if !exists(folder) {
-		return nil, fmt.Errorf("there is no data folder %s; name it with --data", folder)
+	if err := datadir.Require(folder); err != nil {
+		return nil, err
 	}
 	return datadir.Open(folder)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return !errors.Is(err, os.ErrNotExist)
 }

@@ -25,7 +25,7 @@ func (s stopped) Close() error { return errors.Join(s.Stage.Close(), s.dir.Close
 
 // Snapshot gives the stream that backup.Place.Save takes. It opens only copies, so the folder's databases stay as they are.
 // No server starts on the folder until the stream is closed.
-func (t Tools) Snapshot(ctx context.Context, folder string) (io.ReadCloser, error) {
+func (Tools) Snapshot(ctx context.Context, folder string) (io.ReadCloser, error) {
 	dir, err := openUsed(folder)
 	if err != nil {
 		return nil, err
@@ -44,13 +44,13 @@ func (t Tools) Snapshot(ctx context.Context, folder string) (io.ReadCloser, erro
 	if err != nil {
 		return nil, errors.Join(err, dir.Close())
 	}
-	if err := t.fill(ctx, s, contents); err != nil {
+	if err := fill(ctx, s, contents); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-func (t Tools) fill(ctx context.Context, s stopped, contents backup.Contents) error {
+func fill(ctx context.Context, s stopped, contents backup.Contents) error {
 	for _, path := range s.dir.Databases() {
 		if err := s.Copy(ctx, path); err != nil {
 			return err
@@ -59,11 +59,11 @@ func (t Tools) fill(ctx context.Context, s stopped, contents backup.Contents) er
 	if err := errors.Join(s.LinkArchive(ctx), s.CopyFolder(ctx, s.dir.Journal())); err != nil {
 		return err
 	}
-	if exists(s.dir.Warehouse()) {
+	if datadir.Exists(s.dir.Warehouse()) {
 		contents.ClicksFormat = warehouse.Format()
 	}
-	if exists(s.dir.Records()) {
-		if err := t.settle(ctx, s, &contents); err != nil {
+	if datadir.Exists(s.dir.Records()) {
+		if err := settle(ctx, s, &contents); err != nil {
 			return err
 		}
 	}
@@ -77,8 +77,8 @@ func (t Tools) fill(ctx context.Context, s stopped, contents backup.Contents) er
 	return s.Finish(contents)
 }
 
-func (t Tools) settle(ctx context.Context, s stopped, contents *backup.Contents) (err error) {
-	records, err := store.Open(ctx, store.Options{Path: s.PathOf(s.dir.Records()), Log: t.Log})
+func settle(ctx context.Context, s stopped, contents *backup.Contents) (err error) {
+	records, err := store.Open(ctx, store.Options{Path: s.PathOf(s.dir.Records())})
 	if err != nil {
 		return err
 	}
@@ -90,12 +90,12 @@ func (t Tools) settle(ctx context.Context, s stopped, contents *backup.Contents)
 	if contents.RecordsFormat = store.Format(); contents.ClicksFormat == 0 {
 		return nil
 	}
-	return t.replay(ctx, s, click.Options{HashKey: secrets.Visitors, Counters: records})
+	return replay(ctx, s, click.Options{HashKey: secrets.Visitors, Counters: records})
 }
 
 // replay stores and counts the clicks that a crash has left in the journal.
-func (t Tools) replay(ctx context.Context, s stopped, o click.Options) (err error) {
-	clicks, err := t.openClicks(ctx, s.PathOf(s.dir.Warehouse()))
+func replay(ctx context.Context, s stopped, o click.Options) (err error) {
+	clicks, err := openClicks(ctx, s.PathOf(s.dir.Warehouse()))
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func (t Tools) replay(ctx context.Context, s stopped, o click.Options) (err erro
 		return err
 	}
 	defer o.Places.Close()
-	o.Dir, o.Warehouse, o.Log = s.PathOf(s.dir.Journal()), clicks, t.Log
+	o.Dir, o.Warehouse = s.PathOf(s.dir.Journal()), clicks
 	pipeline, err := click.Start(ctx, o)
 	if err != nil {
 		return err

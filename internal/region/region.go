@@ -48,10 +48,12 @@ func Digest(texts ...string) string {
 	return hex.EncodeToString(sum[:16])
 }
 
+const FirstDerivedID = 1 << 52
+
 // DerivedID is an ID that every region gives the same thing. It is below 2^53, and far above those of a sequence.
 func DerivedID(texts ...string) int64 {
 	sum := sumOf(texts)
-	return int64(binary.BigEndian.Uint64(sum[:])>>12) | 1<<52
+	return int64(binary.BigEndian.Uint64(sum[:])>>12) | FirstDerivedID
 }
 
 func sumOf(texts []string) [sha256.Size]byte {

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"net"
 
 	"github.com/jaunt/jaunt/internal/certificate"
@@ -34,14 +33,8 @@ func (s *Server) claimHTTPS(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if s.httpsSocket, err = listener.Listen(ctx, s.settings.HTTPSListen, s.settings.DrainTime > 0); err != nil {
-		return fmt.Errorf("%w; choose another address with --https-listen", err)
-	}
-	s.onStop(func() error {
-		s.httpsSocket.Close() // Serving has closed it already, unless the start failed.
-		return nil
-	})
-	return nil
+	s.httpsSocket, err = listener.Listen(ctx, s.settings.HTTPSListen, s.settings.DrainTime > 0)
+	return s.holdSocket("https-listen", s.httpsSocket, err)
 }
 
 // orderCertificates comes just before serving, as the authority's challenges must be answered.

@@ -53,8 +53,8 @@ func Check(ctx context.Context, settings config.Settings, o integrity.Options, s
 }
 
 func (s *Server) openStoppedRecords(ctx context.Context) (err error) {
-	if _, err := os.Stat(s.settings.Data); err != nil {
-		return fmt.Errorf("there is no data folder %s; name it with --data, or a server with JAUNT_URL and JAUNT_KEY", s.settings.Data)
+	if err := datadir.Require(s.settings.Data); err != nil {
+		return fmt.Errorf("%w, or a server with JAUNT_URL and JAUNT_KEY", err)
 	}
 	if s.dir, err = datadir.Open(s.settings.Data); err != nil {
 		return err

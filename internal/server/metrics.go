@@ -40,7 +40,7 @@ func (s *Server) serveMetrics(ctx context.Context) error {
 	s.collectors = append(s.collectors, metrics.Requests(s.observer), metrics.Node(s.status, s.settings.JournalBytes),
 		metrics.Segments(s.ids.Headrooms), metrics.Replicas(s.store), metrics.Blocklist(s.services.Blocklist), metrics.Regions{Service: s.services.Regions})
 	if s.exchange != nil {
-		s.collectors = append(s.collectors, metrics.RegionTraffic{CodeCalls: s.asker.Asked, Gathering: s.Gathering})
+		s.collectors = append(s.collectors, metrics.RegionTraffic(s.asker.Asked, s.Gathering))
 	}
 	if s.traces != nil {
 		s.collectors = append(s.collectors, metrics.Traces(s.traces.Failures))

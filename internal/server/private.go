@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"net/http"
 	"net/http/pprof"
@@ -15,14 +14,7 @@ func (s *Server) listenPrivately(ctx context.Context, setting, address string) (
 		return nil, nil
 	}
 	socket, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("%w; choose another address with --%s", err, setting)
-	}
-	s.onStop(func() error {
-		socket.Close() // Serving has closed it already, unless the start failed.
-		return nil
-	})
-	return socket, nil
+	return socket, s.holdSocket(setting, socket, err)
 }
 
 func (s *Server) servePrivately(socket net.Listener, paths http.Handler) {

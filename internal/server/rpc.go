@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"net"
 
 	"github.com/jaunt/jaunt/internal/rpc"
@@ -28,13 +27,9 @@ func (s *Server) claimRPC(ctx context.Context) (err error) {
 	if s.rpcTLS, err = s.settings.RPCTLS(); err != nil || s.settings.RPCListen == "" {
 		return err
 	}
-	if s.rpcSocket, err = new(net.ListenConfig).Listen(ctx, "tcp", s.settings.RPCListen); err != nil {
-		return fmt.Errorf("%w; choose another address with --rpc-listen", err)
+	if s.rpcSocket, err = s.listenPrivately(ctx, "rpc-listen", s.settings.RPCListen); err != nil {
+		return err
 	}
-	s.onStop(func() error {
-		s.rpcSocket.Close() // Serving has closed it already, unless the start failed.
-		return nil
-	})
 	if s.rpcTLS == nil && !s.rpcSocket.Addr().(*net.TCPAddr).IP.IsLoopback() {
 		s.log.Warn("keys will cross the network in the clear on rpc-listen; set rpc-tls-cert and rpc-tls-key")
 	}

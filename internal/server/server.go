@@ -116,19 +116,28 @@ func (s *Server) warnOnStop(message string, stop func(context.Context) error) {
 	})
 }
 
+// holdSocket takes the result of listening at a setting's address.
+func (s *Server) holdSocket(setting string, socket net.Listener, err error) error {
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --%s", err, setting)
+	}
+	s.onStop(func() error {
+		socket.Close() // Serving has closed it already, unless the start failed.
+		return nil
+	})
+	return nil
+}
+
 // claim takes the folder and the port first, so that a start that is bound to fail founds nothing.
 func (s *Server) claim(ctx context.Context) (err error) {
 	if s.dir, err = datadir.Open(s.settings.Data); err != nil {
 		return err
 	}
 	s.onStop(s.dir.Close)
-	if s.socket, err = listener.Listen(ctx, s.settings.Listen, s.settings.DrainTime > 0); err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+	s.socket, err = listener.Listen(ctx, s.settings.Listen, s.settings.DrainTime > 0)
+	if err := s.holdSocket("listen", s.socket, err); err != nil {
+		return err
 	}
-	s.onStop(func() error {
-		s.socket.Close() // Serving has closed it already, unless the start failed.
-		return nil
-	})
 
 	host, _, _ := net.SplitHostPort(s.settings.Listen)
 	_, port, _ := net.SplitHostPort(s.Address())

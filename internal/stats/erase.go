@@ -35,7 +35,7 @@ func (s *Service) Erase(ctx context.Context, caller access.Caller, at link.Addre
 		return unlessAbandoned(ctx, s.eraseEverywhere(ctx, linkID))
 	}
 	defer s.wake()
-	return unlessAbandoned(ctx, s.inTurn(ctx, func(ctx context.Context) error {
+	return unlessAbandoned(ctx, s.InTurn(ctx, func(ctx context.Context) error {
 		err := s.Pipeline.Level(ctx, func() error {
 			if err := s.Warehouse.BeginErasure(ctx, linkID); err != nil {
 				return err
@@ -85,7 +85,7 @@ func (s *Service) EraseSpaces(ctx context.Context, spaceIDs []int64) (left bool,
 	erased := false
 	// Each step is a turn of its own.
 	for more := true; more && err == nil; erased = erased || more {
-		err = s.inTurn(ctx, func(ctx context.Context) (err error) {
+		err = s.InTurn(ctx, func(ctx context.Context) (err error) {
 			more, err = s.Warehouse.EraseSpaces(ctx, spaceIDs)
 			return err
 		})
@@ -93,7 +93,7 @@ func (s *Service) EraseSpaces(ctx context.Context, spaceIDs []int64) (left bool,
 	if !erased {
 		return false, err
 	}
-	return false, cmp.Or(err, s.inTurn(ctx, s.Local.SweepTexts))
+	return false, cmp.Or(err, s.InTurn(ctx, s.Local.SweepTexts))
 }
 
 // Flush brings the store's counts of clicks up to date.

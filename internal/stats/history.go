@@ -139,7 +139,7 @@ func (h *History) storeNew(ctx context.Context) (added int64, err error) {
 			return nil
 		}
 		defer h.replay.Reset()
-		err := s.inTurn(ctx, func(ctx context.Context) error { return s.Warehouse.AppendImported(ctx, batch) })
+		err := s.InTurn(ctx, func(ctx context.Context) error { return s.Warehouse.AppendImported(ctx, batch) })
 		if err == nil {
 			added += int64(len(batch.Rows))
 		}
@@ -173,7 +173,7 @@ func (h *History) storeNew(ctx context.Context) (added int64, err error) {
 // count covers every link of the log, since a crash may have come between its clicks and its counter.
 func (h *History) count(ctx context.Context) error {
 	for links := range slices.Chunk(h.links, linksPerCount) {
-		if err := h.service.inTurn(ctx, func(ctx context.Context) error { return h.service.countImported(ctx, links) }); err != nil {
+		if err := h.service.InTurn(ctx, func(ctx context.Context) error { return h.service.countImported(ctx, links) }); err != nil {
 			return err
 		}
 	}

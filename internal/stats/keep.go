@@ -37,7 +37,7 @@ func (s *Service) Keep(ctx context.Context, log *slog.Logger) {
 }
 
 func (s *Service) keep(ctx context.Context, log *slog.Logger) (postponed bool, err error) {
-	stuck := s.inTurn(ctx, func(ctx context.Context) error {
+	stuck := s.InTurn(ctx, func(ctx context.Context) error {
 		if err := s.Local.SettleArchives(ctx); err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (s *Service) keep(ctx context.Context, log *slog.Logger) (postponed bool, e
 	files, unswept := 0, false
 	// Each step is a turn of its own, so that an erasure waits for one at most.
 	for more := true; more && err == nil; {
-		err = s.inTurn(ctx, func(ctx context.Context) (err error) {
+		err = s.InTurn(ctx, func(ctx context.Context) (err error) {
 			var unfinished []int64
 			if unfinished, unswept, err = s.Warehouse.Erasures(ctx); err != nil {
 				return err
@@ -73,7 +73,7 @@ func (s *Service) keep(ctx context.Context, log *slog.Logger) (postponed bool, e
 		log.Info("moved old clicks to the archive", "files", files)
 	}
 	if err == nil && (files > 0 || unswept) {
-		err = s.inTurn(ctx, s.Local.SweepTexts)
+		err = s.InTurn(ctx, s.Local.SweepTexts)
 	}
 	// A full disk fails the steps above, and sending is what makes room.
 	if stuck == nil {
@@ -85,7 +85,7 @@ func (s *Service) keep(ctx context.Context, log *slog.Logger) (postponed bool, e
 func (s *Service) sendArchives(ctx context.Context, log *slog.Logger) (err error) {
 	files := 0
 	for sent := true; sent && err == nil; {
-		err = s.inTurn(ctx, func(ctx context.Context) (err error) {
+		err = s.InTurn(ctx, func(ctx context.Context) (err error) {
 			if sent, err = s.Local.SendArchive(ctx); sent {
 				files++
 			}
@@ -110,7 +110,8 @@ func (s *Service) finishInterrupted(ctx context.Context) error {
 	return err
 }
 
-func (s *Service) inTurn(ctx context.Context, work func(context.Context) error) error {
+// InTurn runs work while no clicks are being erased, archived or imported, here or on a node that shares the warehouse.
+func (s *Service) InTurn(ctx context.Context, work func(context.Context) error) error {
 	return s.holding(ctx, s.keeping, "click-upkeep", work)
 }
 

@@ -18,7 +18,7 @@ func (s *Service) keepShared(ctx context.Context, log *slog.Logger) {
 		_, pending, _ := s.Warehouse.Erasures(ctx)
 		if !pending {
 			wait = latestLook
-		} else if err := s.inTurn(ctx, s.advanceErasures); err != nil && ctx.Err() == nil {
+		} else if err := s.InTurn(ctx, s.advanceErasures); err != nil && ctx.Err() == nil {
 			log.Error("erasing clicks failed, and will be tried again", "error", err)
 		}
 		select {

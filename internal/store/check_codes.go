@@ -14,9 +14,6 @@ import (
 	"github.com/jaunt/jaunt/internal/link"
 )
 
-// linkTables hold whole links. A read by ID finds a link in either.
-var linkTables = []string{hotLinks, coldLinks}
-
 func everyTable() (tables []tableSchema) {
 	for _, added := range migrations {
 		tables = append(tables, added()...)

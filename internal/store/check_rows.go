@@ -158,5 +158,5 @@ func IsCurrent(ctx context.Context, o Options) (current bool, err error) {
 	if err = errors.Join(err, e.close()); err != nil {
 		return false, fmt.Errorf("the database %s is damaged, or holds no installation: %w", name, err)
 	}
-	return versions[0] >= int64(len(migrations)), nil
+	return versions[0] >= int64(Format()), nil
 }

@@ -17,12 +17,11 @@ import (
 	"github.com/jaunt/jaunt/internal/stamp"
 )
 
-const (
-	// leaseMargin takes a repaired sequence past the segments that nodes hold, of which no row tells.
-	leaseMargin = 4_000_000
-	// drawnID leaves out the IDs that regions derive from names.
-	drawnID = "id < 4503599627370496"
-)
+// leaseMargin takes a repaired sequence past the segments that nodes hold, of which no row tells.
+const leaseMargin = 4_000_000
+
+// drawnID leaves out the IDs that regions derive from names.
+var drawnID = fmt.Sprint("id < ", int64(region.FirstDerivedID))
 
 // idColumn is where the numbers of a sequence are kept.
 type idColumn struct{ table, column, condition string }

@@ -87,7 +87,7 @@ func (tx *Tx) bringBackClicked(linkIDs []int64) {
 
 // NewestLinkID is 0 if there are no links.
 func (s *Store) NewestLinkID(ctx context.Context) (newest int64, err error) {
-	for _, table := range []string{hotLinks, coldLinks} {
+	for _, table := range linkTables {
 		ids, err := s.numbers(ctx, "SELECT id FROM "+table+" ORDER BY id DESC LIMIT 1")
 		if err != nil {
 			return 0, err

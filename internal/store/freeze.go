@@ -4,9 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"net/url"
 	"os"
-	"path/filepath"
 
 	"github.com/mattn/go-sqlite3"
 )
@@ -40,8 +38,7 @@ func copyPages(ctx context.Context, from *sql.Conn, path string) error {
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		return err
 	}
-	address := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_synchronous=OFF"
-	to, err := sqliteConnector{address, "PRAGMA journal_mode = OFF"}.Connect(ctx)
+	to, err := sqliteConnector{fileAddress(path, "_synchronous=OFF"), "PRAGMA journal_mode = OFF"}.Connect(ctx)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,9 @@ const (
 	coldLinks = "cold_links"
 )
 
+// linkTables hold whole links. A read by ID finds a link in either.
+var linkTables = []string{hotLinks, coldLinks}
+
 // linkView reads a space's links as of one moment, so that one which moves meanwhile is seen exactly once.
 type linkView struct {
 	engine   *engine

@@ -75,8 +75,11 @@ func CompareFiles(ctx context.Context, newer, older string) (c Comparison, err e
 // placesOf names the tables of a file in which a table's rows may lie.
 func placesOf(ctx context.Context, db *sql.DB, file, table string) []string {
 	places, cold := []string{file + "." + table}, file+"."+coldLinks
+	if table != hotLinks {
+		return places
+	}
 	// Only an older format lacks the table, and any other failure shows in the comparison too.
-	if _, err := db.ExecContext(ctx, "SELECT 1 FROM "+cold+" LIMIT 0"); err == nil && table == hotLinks {
+	if _, err := db.ExecContext(ctx, "SELECT 1 FROM "+cold+" LIMIT 0"); err == nil {
 		places = append(places, cold)
 	}
 	return places

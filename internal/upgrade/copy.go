@@ -54,7 +54,7 @@ func (f file) shared() bool { return strings.HasSuffix(f.name, ".parquet") }
 func inventory(dir *datadir.Dir, f formats) (parts []string, files []file, err error) {
 	for _, part := range partsOf(dir, f) {
 		path := filepath.Join(dir.Path(), part)
-		if !exists(path) {
+		if !datadir.Exists(path) {
 			continue
 		}
 		if _, err := os.Readlink(path); err == nil || dir.IsMounted(path) {
@@ -64,7 +64,7 @@ func inventory(dir *datadir.Dir, f formats) (parts []string, files []file, err e
 		parts = append(parts, part)
 	}
 	roots := parts
-	if log := dir.Records() + "-wal"; f.Records > 0 && exists(log) {
+	if log := dir.Records() + "-wal"; f.Records > 0 && datadir.Exists(log) {
 		roots = append([]string{filepath.Base(log)}, parts...)
 	}
 	folder := os.DirFS(dir.Path())
@@ -188,7 +188,7 @@ func checksum(ctx context.Context, path string, to io.Writer) (string, error) {
 
 func (m manifest) verify(ctx context.Context, folder string) error {
 	for _, name := range slices.Concat(m.Parts, m.Shared) {
-		if path := filepath.Join(folder, name); !exists(path) {
+		if path := filepath.Join(folder, name); !datadir.Exists(path) {
 			return fmt.Errorf("%s is missing from the copy, so nothing was changed", path)
 		}
 	}

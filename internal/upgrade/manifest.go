@@ -70,8 +70,3 @@ func writeJSON[T any](path string, value T) error {
 	}
 	return datadir.WriteLine(path, string(content))
 }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
-}

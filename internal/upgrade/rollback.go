@@ -24,8 +24,8 @@ func rollbackPath(dir *datadir.Dir) string {
 // RollBack puts the copy from before the upgrade in place of a stopped server's files, which it keeps aside. It finishes
 // one that was interrupted. A dry run only reports.
 func RollBack(ctx context.Context, path string, dryRun bool) (report rollback.Report, err error) {
-	if !exists(path) {
-		return report, fmt.Errorf("there is no data folder %s; name it with --data", path)
+	if err := datadir.Require(path); err != nil {
+		return report, err
 	}
 	looked := false
 	err = datadir.Look(path, func(dir *datadir.Dir) (err error) {
@@ -67,14 +67,14 @@ func admitRollback(ctx context.Context, dir *datadir.Dir) (manifest, error) {
 	m, err := readManifest(dir)
 	if errors.Is(err, errNoCopy) {
 		return m, fmt.Errorf("%w: no upgrade changed its files, or the copy's time under --upgrade-copy is up", err)
-	} else if err != nil || exists(rollbackPath(dir)) {
+	} else if err != nil || datadir.Exists(rollbackPath(dir)) {
 		return m, err
 	}
 	if currentFormats().behind(m.To) {
 		return m, errors.New("a newer release upgraded this folder, so roll it back with that one")
 	}
 	for path, format := range map[string]int{dir.Records(): m.From.Records, dir.Warehouse(): m.From.Clicks} {
-		if format > 0 && !exists(path) {
+		if format > 0 && !datadir.Exists(path) {
 			return m, fmt.Errorf("%s is gone, as it is after jaunt migrate, so its copy cannot be put back safely", path)
 		}
 	}
@@ -129,7 +129,7 @@ func putBack(ctx context.Context, dir *datadir.Dir, aside string) error {
 	}
 	kept := datadir.At(dir.BeforeUpgrade())
 	isBack := func(part string) bool {
-		return slices.Contains(m.Parts, part) && !exists(filepath.Join(kept.Path(), part))
+		return slices.Contains(m.Parts, part) && !datadir.Exists(filepath.Join(kept.Path(), part))
 	}
 	if isBack(m.Parts[len(m.Parts)-1]) {
 		return removeCopy(dir)
@@ -157,16 +157,16 @@ func putBack(ctx context.Context, dir *datadir.Dir, aside string) error {
 func swap(older, place, aside string) error {
 	var err error
 	switch {
-	case !exists(place) || sameFile(place, aside):
-	case exists(aside):
+	case !datadir.Exists(place) || sameFile(place, aside):
+	case datadir.Exists(aside):
 		err = fmt.Errorf("%s is in the way of %s", aside, place)
 	// A second name leaves no moment without a database, in which a start would make an empty one.
-	case exists(older) && os.Link(place, aside) == nil:
+	case datadir.Exists(older) && os.Link(place, aside) == nil:
 		err = datadir.SyncFolder(filepath.Dir(aside))
 	default:
 		err = move(place, aside)
 	}
-	if err != nil || !exists(older) {
+	if err != nil || !datadir.Exists(older) {
 		return err
 	}
 	return move(older, place)

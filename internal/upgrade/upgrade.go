@@ -12,6 +12,7 @@ import (
 	"github.com/jaunt/jaunt/internal/config"
 	"github.com/jaunt/jaunt/internal/datadir"
 	"github.com/jaunt/jaunt/internal/pause"
+	"github.com/jaunt/jaunt/internal/warehouse"
 )
 
 type Options struct {
@@ -29,6 +30,10 @@ type Options struct {
 func Admit(ctx context.Context, path string, o Options) (current bool, err error) {
 	err = datadir.Look(path, func(dir *datadir.Dir) error {
 		found, err := admit(ctx, dir, o)
+		// Only the folder's holder may mend a torn file, whose format is unknown until then.
+		if warehouse.IsTorn(err) {
+			return nil
+		}
 		current = !found.behind(currentFormats())
 		return err
 	})
@@ -36,7 +41,7 @@ func Admit(ctx context.Context, path string, o Options) (current bool, err error
 }
 
 func admit(ctx context.Context, dir *datadir.Dir, o Options) (formats, error) {
-	if exists(rollbackPath(dir)) {
+	if datadir.Exists(rollbackPath(dir)) {
 		return formats{}, fmt.Errorf("a rollback of the data folder %s was interrupted; run jaunt rollback again to finish it", dir.Path())
 	}
 	return readFormats(ctx, dir, o)
@@ -45,6 +50,11 @@ func admit(ctx context.Context, dir *datadir.Dir, o Options) (formats, error) {
 // Prepare keeps a copy of a folder that opening will migrate.
 func Prepare(ctx context.Context, dir *datadir.Dir, o Options) error {
 	found, err := admit(ctx, dir, o)
+	if warehouse.IsTorn(err) {
+		if err = warehouse.Mend(ctx, dir.Warehouse(), o.Log); err == nil {
+			found, err = admit(ctx, dir, o)
+		}
+	}
 	current := currentFormats()
 	if err != nil || !found.behind(current) {
 		return err

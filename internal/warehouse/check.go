@@ -54,7 +54,7 @@ func (tx transaction) readWhole(source string, rows *int) error {
 func (d *DuckDB) checkArchive(tx transaction, name string) (code string, err error) {
 	path := filepath.Join(d.options.Archive, name)
 	if _, err := os.Stat(path); err == nil {
-		return "archive_unreadable", tx.readWhole("read_parquet("+quoted(literalPath.Replace(path))+", hive_partitioning = false)", new(int))
+		return "archive_unreadable", tx.readWhole(readParquet(path), new(int))
 	}
 	paths, err := d.archiveFiles("")
 	if err == nil && !slices.ContainsFunc(paths, func(other string) bool { return strings.HasPrefix(other, path) }) {

@@ -133,8 +133,10 @@ func (d *DuckDB) purgeLocal(ctx context.Context, condition string) error {
 // DuckDB reads a path as a pattern.
 var literalPath = strings.NewReplacer("[", "[[]", "*", "[*]")
 
-func fromParquet(path string) string {
-	return fmt.Sprintf("FROM read_parquet(%s, hive_partitioning = false)", quoted(literalPath.Replace(path)))
+func fromParquet(path string) string { return "FROM " + readParquet(path) }
+
+func readParquet(path string) string {
+	return fmt.Sprintf("read_parquet(%s, hive_partitioning = false)", quoted(literalPath.Replace(path)))
 }
 
 func (tx transaction) holds(path, condition string) (held bool, err error) {

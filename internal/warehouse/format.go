@@ -17,10 +17,6 @@ func FormatOf(ctx context.Context, path string) (format int, err error) {
 		format, err = tx.format()
 		return err
 	})
-	// Only a start can mend what a power cut has torn, and that reads the format again.
-	if err != nil && (damagedLogEntry.MatchString(err.Error()) || damagedBlock.MatchString(err.Error())) {
-		return Format(), nil
-	}
 	return format, err
 }
 

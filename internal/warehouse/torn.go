@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
-	"encoding/binary"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"os"
 	"regexp"
 	"strconv"
@@ -15,7 +15,7 @@ import (
 // The position is that of the entry's content, which follows its size and its checksum.
 var damagedLogEntry = regexp.MustCompile(`Corrupt WAL file: entry at byte position (\d+) computed checksum`)
 
-var damagedBlock = regexp.MustCompile(`Corrupt database file: computed checksum (\d+) does not match stored checksum \d+ in block at location (\d+)`)
+var damagedBlock = regexp.MustCompile(`Corrupt database file: computed checksum \d+ does not match stored checksum \d+ in block at location (\d{1,18})`)
 
 const (
 	logEntryHeadBytes = 16
@@ -45,28 +45,53 @@ func attachAfterCrash(ctx context.Context, db *sql.DB, o DuckDBOptions) error {
 	if err := createWhole(ctx, db, o.Path); err != nil {
 		return err
 	}
-	refusal := attach(ctx, db, o.Path)
-	for repairs := 0; refusal != nil && repairs < mostRepairs; repairs++ {
+	if !wasInCheckpoint(o.Path) {
+		if err := attach(ctx, db, o.Path); !IsTorn(err) {
+			return err
+		}
+	}
+	if err := Mend(ctx, o.Path, o.Log); err != nil {
+		return err
+	}
+	return attach(ctx, db, o.Path)
+}
+
+// IsTorn reports whether DuckDB refused a file for something that Mend may put right.
+func IsTorn(refusal error) bool {
+	return refusal != nil && (damagedLogEntry.MatchString(refusal.Error()) || damagedBlock.MatchString(refusal.Error()))
+}
+
+// Mend puts right what a power cut has torn in a closed DuckDB file of any format. Other damage is left for whoever opens it.
+func Mend(ctx context.Context, path string, log *slog.Logger) error {
+	for range mostRepairs {
+		var metadata []int64
+		refusal := look(ctx, path, func(tx transaction) (err error) {
+			metadata, err = tx.metadataBlocks()
+			return err
+		})
 		var err error
-		if entry := damagedLogEntry.FindStringSubmatch(refusal.Error()); entry != nil {
-			err = cutLog(o, entry[1])
-		} else if block := damagedBlock.FindStringSubmatch(refusal.Error()); block != nil && wasInCheckpoint(o.Path) {
-			err = acceptBlock(o, block[1], block[2])
+		if refusal == nil {
+			// Opening reads only some of the metadata, and a query would fail on the rest.
+			return acceptBlocks(path, log, metadata...)
+		} else if entry := damagedLogEntry.FindStringSubmatch(refusal.Error()); entry != nil {
+			err = cutLog(path, log, entry[1])
+		} else if block := damagedBlock.FindStringSubmatch(refusal.Error()); block != nil && wasInCheckpoint(path) {
+			offset, _ := strconv.ParseInt(block[1], 10, 64) // The pattern has only digits.
+			err = acceptBlocks(path, log, offset)
 		} else {
 			break
 		}
 		if err != nil {
 			return errors.Join(refusal, err)
 		}
-		refusal = attach(ctx, db, o.Path)
 	}
-	return refusal
+	return nil
 }
 
 // cutLog ends the log before an entry. DuckDB forgives a log that ends early, but not one whose last commit has a
 // hole. That commit was never acknowledged, so the journal still has its clicks.
-func cutLog(o DuckDBOptions, contentAt string) error {
-	log := o.Path + ".wal"
+func cutLog(path string, logger *slog.Logger, contentAt string) error {
+	log := path + ".wal"
 	position, parseErr := strconv.ParseInt(contentAt, 10, 64)
 	content, readErr := os.ReadFile(log)
 	if err := errors.Join(parseErr, readErr); err != nil {
@@ -77,28 +102,11 @@ func cutLog(o DuckDBOptions, contentAt string) error {
 		return err
 	}
 	end := position - logEntryHeadBytes
-	o.Log.Warn("cutting a torn or damaged end off the warehouse's log", "file", log, "bytes", int64(len(content))-end, "copy", log+".damaged")
+	logger.Warn("cutting a torn or damaged end off the warehouse's log", "file", log, "bytes", int64(len(content))-end, "copy", log+".damaged")
 	return os.Truncate(log, end)
 }
 
 func wasInCheckpoint(path string) bool {
 	log, err := os.ReadFile(path + ".wal")
 	return err == nil && bytes.Contains(log[max(len(log)-checkpointMarkWithin, 0):], []byte(checkpointMark))
-}
-
-// acceptBlock gives a block the checksum of what it holds. A checkpoint fills the free slots of a block of metadata by
-// writing all of it again in place, so a tear spoils the checksum, but none of the slots that are in use.
-func acceptBlock(o DuckDBOptions, computed, location string) error {
-	checksum, checksumErr := strconv.ParseUint(computed, 10, 64)
-	offset, offsetErr := strconv.ParseInt(location, 10, 64)
-	if err := errors.Join(checksumErr, offsetErr); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(o.Path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	o.Log.Warn("mending a block of the warehouse that an interrupted checkpoint tore", "file", o.Path, "offset", offset)
-	_, err = file.WriteAt(binary.LittleEndian.AppendUint64(nil, checksum), offset)
-	return errors.Join(err, file.Sync(), file.Close())
 }
