@@ -10,6 +10,8 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -212,6 +214,9 @@ func (p Place) Choose(ctx context.Context, wanted string) (*Manifest, error) {
 		if wanted == "" && (e.finished() || !begun) || e.name == wanted || e.number == number {
 			return p.manifest(ctx, e.name)
 		}
+	}
+	if name := path.Base(filepath.ToSlash(p.String())); len(all) == 0 && parseName(name) != nil {
+		return nil, fmt.Errorf("%s is one backup; name the place that holds it, and add --backup %s", p, name)
 	}
 	if wanted != "" {
 		return nil, fmt.Errorf("there is no backup %q in %s", wanted, p)

@@ -183,8 +183,41 @@ func TestDamageIsNamed(t *testing.T) {
 	f.files["db"][9000]++
 	f.wantRestored(f.save().Name, f.files)
 	f.check(os.Remove(f.path(full, full.Data[0].Name)))
-	if m := f.save(); !m.Full() {
-		t.Errorf("a backup builds on %v, which lacks a file", m.Chain)
+	if m := f.save(); !m.Full() || !errors.Is(m.Damage, errMissing) {
+		t.Errorf("a backup builds on %v, which lacks a file, and found %v", m.Chain, m.Damage)
+	}
+}
+
+func TestRotIsFoundWithinADay(t *testing.T) {
+	f := newFolder(t)
+	full := f.save()
+	f.now = f.now.Add(25 * time.Hour)
+	if m := f.save(); m.Full() || m.Damage != nil {
+		t.Fatalf("a sound chain was given up for %v", m.Damage)
+	}
+	path := f.path(full, full.Data[0].Name)
+	f.check(os.WriteFile(path, noise(9, int(full.Data[0].Size)), 0o600))
+	f.now = f.now.Add(24 * time.Hour)
+	m := f.save()
+	if !m.Full() || m.Damage == nil || !strings.Contains(m.Damage.Error(), path) {
+		t.Errorf("the backup builds on %v, and found %v", m.Chain, m.Damage)
+	}
+	f.wantRestored(m.Name, f.files)
+}
+
+func TestAMistakenPlaceIsNamed(t *testing.T) {
+	f := newFolder(t)
+	m := f.save()
+	for text, want := range map[string]string{
+		"s3:/bucket": "neither a folder nor an s3:// URL", f.path(m, ""): "is one backup", f.path(m, manifestFile): manifestFile + ": not a directory",
+	} {
+		place, err := Open(text)
+		if err == nil {
+			_, err = place.Choose(t.Context(), "")
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
 	}
 }
 

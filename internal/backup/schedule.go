@@ -17,7 +17,7 @@ const firstRetry = 15 * time.Second
 var (
 	lastSuccessMetric = prometheus.NewDesc("jaunt_backup_last_success_timestamp_seconds",
 		"When the newest backup in the place of --backup-to was taken, or 0 if none is known.", nil, nil)
-	failuresMetric = prometheus.NewDesc("jaunt_backup_failures_total", "Scheduled backups and prunings that failed.", nil, nil)
+	failuresMetric = prometheus.NewDesc("jaunt_backup_failures_total", "Scheduled backups and prunings that failed, and chains of backups found damaged.", nil, nil)
 )
 
 // Schedule makes a server's backups. It is a prometheus.Collector.
@@ -80,6 +80,10 @@ func (s *Schedule) step(ctx context.Context) (wait time.Duration, err error) {
 		return 0, err
 	}
 	s.lastSuccess.Store(m.TakenAt.Unix())
+	if m.Damage != nil {
+		s.failures.Add(1)
+		s.Live.log.Error("earlier backups are damaged, so a full one was made", "place", s.Place.String(), "error", m.Damage)
+	}
 	s.Live.log.Info("made a backup", "place", s.Place.String(), "name", m.Name, "full", m.Full(), "bytes", m.Stored())
 	return 0, nil
 }

@@ -21,7 +21,7 @@ const draftPrefix = ".draft-"
 type folder string
 
 func openFolder(path string) (Bucket, error) {
-	if path == "" || strings.Contains(path, "://") {
+	if path == "" || strings.Contains(path, "://") || strings.HasPrefix(strings.ToLower(path), "s3:") {
 		return nil, errors.New("the place is neither a folder nor an s3:// URL")
 	}
 	path, err := filepath.Abs(path)
@@ -77,8 +77,11 @@ func (f folder) List(_ context.Context, below string) (files []File, err error) 
 				files = append(files, File{name, info.Size(), info.ModTime()})
 			}
 		}
+		if cause, has := errors.AsType[*fs.PathError](err); has {
+			err = cause.Err
+		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("list %s: %w", f, err)
+			return fmt.Errorf("list %s: %w", filepath.Join(string(f), name), err)
 		}
 		return nil
 	})

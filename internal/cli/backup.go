@@ -41,7 +41,7 @@ The first backup there is a full one, and later ones hold what has changed. For 
 	r, flags := p.addRemoteFlags(command), command.Flags()
 	full := flags.Bool("full", false, "make a full backup")
 	fullEveryText := flags.String("full-every", config.DefaultFullBackupEvery, "make a full backup if the last is as old as this `PERIOD`")
-	keepText := flags.String("keep", "forever", "afterwards remove the backups that are not needed for this `PERIOD`")
+	keepText := flags.String("keep", "forever", "afterwards remove the backups that are not needed for this `PERIOD`, of 1d at least")
 	command.RunE = action(func(ctx context.Context, args []string) error {
 		fullEvery, err := config.ParsePeriod(*fullEveryText)
 		if err != nil || fullEvery == 0 {
@@ -96,6 +96,10 @@ func (r *remote) backUp(ctx context.Context, destination string, fullEvery, keep
 	}
 	if err := printBackup(r.Stdout, describeBackup(m), r.json); err != nil {
 		return err
+	}
+	r.notef("It is in %s.", place)
+	if m.Damage != nil {
+		r.notef("It is a full one, since earlier backups are damaged: %s", m.Damage)
 	}
 	if r.noteLacks(m); keep == 0 {
 		return nil

@@ -26,7 +26,7 @@ var backupSettings = []setting{
 		set: into(parseTimeout, func(s *Settings) *time.Duration { return &s.BackupEvery })},
 	{name: "backup-full-every", preset: DefaultFullBackupEvery, help: "`PERIOD` between full backups; the others are incremental",
 		set: into(parseTimeout, func(s *Settings) *time.Duration { return &s.BackupFullEvery })},
-	{name: "backup-keep", preset: "30d", help: "`PERIOD` for which backups are kept, or forever",
+	{name: "backup-keep", preset: "30d", help: "`PERIOD` for which backups are kept, from 1d to forever",
 		set: into(ParseRetention, func(s *Settings) *time.Duration { return &s.BackupKeep })},
 }
 

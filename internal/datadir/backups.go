@@ -1,6 +1,7 @@
 package datadir
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,7 +63,7 @@ func CheckVacant(path string) error {
 	if err == nil && len(names) > 0 && refuseHalfRestored(path) == nil {
 		return fmt.Errorf("the folder %s is not empty, and a restore overwrites nothing; name a new one with --data", path)
 	}
-	return err
+	return cmp.Or(err, refuseRoot(path))
 }
 
 func occupants(path string) (names []string, err error) {

@@ -107,3 +107,25 @@ func TestDiscover(t *testing.T) {
 		t.Fatalf("the address outlived Close: %v", err)
 	}
 }
+
+func TestRootKeepsOutOfAnotherUsersFolder(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("it needs root")
+	}
+	const other = 54321
+	path := t.TempDir()
+	expect := func(err error, refused bool) {
+		t.Helper()
+		if refused != (err != nil) || refused && !strings.Contains(err.Error(), "belongs to the user 54321") {
+			t.Errorf("got %v, want a refusal: %t", err, refused)
+		}
+	}
+	expect(os.Chown(path, other, other), false)
+	expect(CheckVacant(path), true)
+
+	// A server that runs as root in a container may have such a folder.
+	expect(os.WriteFile(filepath.Join(path, lockFile), nil, 0o600), false)
+	expect(Require(path), false)
+	expect(os.Chown(filepath.Join(path, lockFile), other, other), false)
+	expect(Require(path), true)
+}

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 )
@@ -19,16 +21,38 @@ func Exists(path string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// Require is for commands that must not make a folder, as Open does.
+// Require is for commands that work on a stopped server's folder, and must leave nothing in a wrong one.
 func Require(path string) error {
 	if !Exists(path) {
 		return fmt.Errorf("there is no data folder %s; name it with --data", path)
 	}
-	return nil
+	if dir := At(path); !slices.ContainsFunc(append(dir.Marks(), dir.Records(), filepath.Join(path, lockFile)), Exists) {
+		return fmt.Errorf("no server has used the folder %s; name the right one with --data", path)
+	}
+	if _, err := os.ReadFile(filepath.Join(path, lockFile)); errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%w; run this as the data folder's owner", err)
+	}
+	return refuseRoot(path)
+}
+
+// refuseRoot keeps root from leaving files that the server's own user could not open. The lock tells who that is.
+func refuseRoot(path string) error {
+	owner, known := ownerOf(filepath.Join(path, lockFile))
+	if !known {
+		owner, known = ownerOf(path)
+	}
+	if !known || owner == "0" || os.Geteuid() != 0 {
+		return nil
+	}
+	if named, err := user.LookupId(owner); err == nil {
+		owner = named.Username
+	}
+	return fmt.Errorf("the data folder %s belongs to the user %s, who could not open the files that root would leave there; "+
+		"run this as that user", path, owner)
 }
 
 // Look lets a reader see a folder that no process is writing to, and changes nothing in it. It does not call the reader
-// while another process holds the folder, which Open reports.
+// while another process holds the folder or it cannot be read, which Open reports.
 func Look(path string, read func(*Dir) error) error {
 	path, err := filepath.Abs(path)
 	if err != nil {

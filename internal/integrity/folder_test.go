@@ -82,6 +82,8 @@ func TestDamagedFiles(t *testing.T) {
 
 	must(t, os.WriteFile(filepath.Join(s.Data, "jaunt.db"), bytes.Repeat([]byte("noise"), 1000), 0o600))
 	refuses(t, s.Data, "jaunt.db is damaged")
-	refuses(t, t.TempDir(), "jaunt.db is missing")
+	must(t, os.Remove(filepath.Join(s.Data, "jaunt.db")))
+	refuses(t, s.Data, "jaunt.db is missing")
+	refuses(t, t.TempDir(), "no server has used the folder")
 	refuses(t, filepath.Join(s.Data, "absent"), "there is no data folder")
 }

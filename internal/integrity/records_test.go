@@ -98,6 +98,7 @@ var derivable = []damage{
 // ambiguous has damage in which a repair would have to guess.
 var ambiguous = []damage{
 	by("UPDATE links SET details = '{\"tags\":' WHERE id = 1", "row_unreadable links (id=1)"),
+	by("INSERT INTO cold_links SELECT * FROM links WHERE id = 6", "link_doubled link 6"),
 	by("UPDATE codes SET link_id = 4 WHERE code = 'three'", `code_contested link 3 "three"`, `code_disowned code "three"`),
 	by("UPDATE codes SET link_id = 777 WHERE code = 'two'", `code_contested link 2 "second"`, `link_missing code "two"`),
 	by("INSERT INTO codes VALUES (1, 'other', 'Misfiled', 4, 1, 1)", `code_misfiled code "Misfiled"`),

@@ -54,7 +54,7 @@ func Check(ctx context.Context, settings config.Settings, o integrity.Options, s
 
 func (s *Server) openStoppedRecords(ctx context.Context) (err error) {
 	if err := datadir.Require(s.settings.Data); err != nil {
-		return fmt.Errorf("%w, or a server with JAUNT_URL and JAUNT_KEY", err)
+		return fmt.Errorf("%w. To check a running server, set JAUNT_URL and JAUNT_KEY", err)
 	}
 	if s.dir, err = datadir.Open(s.settings.Data); err != nil {
 		return err

@@ -56,7 +56,30 @@ func (s *Store) CheckCodes(ctx context.Context, r *integrity.Report) error {
 		}
 		return err
 	})
-	return errors.Join(err, walk(base, claimRows, func(l *look, claim *link.Claim) { l.WantLink(claim.LinkID) }, judgeCode))
+	return errors.Join(err, s.findDoubledLinks(ctx, r), walk(base, claimRows, func(l *look, claim *link.Claim) { l.WantLink(claim.LinkID) }, judgeCode))
+}
+
+// findDoubledLinks reports the links that lie in both tables, as after a restore of only one.
+func (s *Store) findDoubledLinks(ctx context.Context, r *integrity.Report) (err error) {
+	for after, more := int64(0), true; more && err == nil; {
+		err = s.inSnapshot(ctx, func(snapshot querier) error {
+			v := linkView{engine: s.engine, snapshot: snapshot}
+			cold, err := v.numbers(ctx, "SELECT id FROM cold_links WHERE id > ? ORDER BY id LIMIT ?", after, rowsCheckedAtOnce)
+			if more = len(cold) > 0; err != nil || !more {
+				return err
+			}
+			after = cold[len(cold)-1]
+			return byKeys([]string{"id"}, keysOf(cold), func(condition string, args []any) error {
+				doubled, err := v.numbers(ctx, "SELECT id FROM links"+condition, args...)
+				for _, id := range doubled {
+					r.Addf(integrity.Damaged, "link_doubled", fmt.Sprint("link ", id),
+						"it is in both links and cold_links, which stops all archiving; visitors get the first, so delete the second")
+				}
+				return err
+			})
+		})
+	}
+	return err
 }
 
 func wantCodes(l *look, of *link.Link) {

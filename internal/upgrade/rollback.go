@@ -37,7 +37,7 @@ func RollBack(ctx context.Context, path string, dryRun bool) (report rollback.Re
 		return err
 	})
 	if err == nil && !looked {
-		err = fmt.Errorf("the data folder %s is in use, or cannot be read; stop its server first, and run this as the folder's owner", path)
+		err = fmt.Errorf("the data folder %s is in use; stop its server first", path)
 	}
 	if err != nil || dryRun {
 		return report, err

@@ -2,7 +2,11 @@
 
 package datadir
 
-import "golang.org/x/sys/unix"
+import (
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
 
 // FreeBytes is the room on a folder's disk, if the system tells.
 func FreeBytes(path string) (free int64, known bool) {
@@ -18,4 +22,10 @@ func FreeBytes(path string) (free int64, known bool) {
 func (d *Dir) IsMounted(path string) bool {
 	var own, other unix.Stat_t
 	return unix.Stat(d.path, &own) == nil && unix.Stat(path, &other) == nil && own.Dev != other.Dev
+}
+
+func ownerOf(path string) (userID string, known bool) {
+	var file unix.Stat_t
+	err := unix.Stat(path, &file)
+	return strconv.FormatUint(uint64(file.Uid), 10), err == nil
 }
