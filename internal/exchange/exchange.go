@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/backbone"
@@ -52,6 +53,8 @@ type Exchange struct {
 	rosterChanged chan struct{}
 	// troubles has what last failed with each region, and with this one's publishing.
 	troubles [region.Last + 1]trouble
+	// levelAt is when, by this node's clock, it last had all of a region's writes. It is 0 on a node that follows none.
+	levelAt [region.Last + 1]atomic.Int64
 }
 
 // Open answers other regions' calls at once. The exchange must be subscribed to the feed, and one node must Run it.

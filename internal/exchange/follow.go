@@ -35,6 +35,8 @@ func (e *Exchange) serveLog() {
 func (e *Exchange) keepFollowing(ctx context.Context, id region.ID) {
 	// A region that has just joined takes a moment to make its stream, and one that has just started to reach NATS.
 	began, wait := time.Now(), retryEvery/10
+	e.levelAt[id].Store(began.UnixMicro())
+	defer e.levelAt[id].Store(0)
 	for again := true; again; again = pause.For(ctx, wait) {
 		if time.Since(began) > heartbeat {
 			wait = retryEvery
@@ -97,6 +99,9 @@ func bringsNothing(body []byte, cursor int64) bool {
 func (e *Exchange) receive(ctx context.Context, body []byte, inStream int64) (merge.Receipt, error) {
 	receipt, err := e.Receive(ctx, body, inStream)
 	if err == nil {
+		if receipt.Level {
+			e.levelAt[receipt.Region].Store(time.Now().UnixMicro())
+		}
 		if receipt.Carried {
 			e.publisher.owed.Store(true)
 		}

@@ -3,12 +3,18 @@ package exchange_test
 import (
 	"bytes"
 	"crypto/rand"
+	"database/sql"
+	"errors"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/jaunt/jaunt/client"
+	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
 	"github.com/jaunt/jaunt/internal/testkit/servers"
 )
@@ -91,4 +97,26 @@ func TestAForgedMessageStopsNothing(t *testing.T) {
 	regions[0].Stop()
 	regions[1].Restart()
 	await(t, regions[1], "/links/after", http.StatusOK, "")
+}
+
+func TestARegionWhoseStampsAreAheadStillLags(t *testing.T) {
+	t.Parallel()
+	regions, _ := apitest.StartRegions(t, 2)
+	one, two := regions[0], regions[1]
+	one.Stop()
+	db, err := sql.Open("sqlite3", filepath.Join(one.Data, "jaunt.db"))
+	if err == nil {
+		_, err = db.Exec("UPDATE region_state SET clock = clock + ?", (4 * time.Minute).Microseconds())
+		err = errors.Join(err, db.Close())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	one.Restart()
+	one.Create(t, `{"url": "https://example.com/", "code": "ahead"}`)
+	await(t, two, "/links/ahead", http.StatusOK, "")
+	one.Stop()
+	testkit.Until(t, "the stopped region lags", func() bool {
+		return *apitest.Decode[client.Regions](t, two.Call(t, "GET /regions", ""), http.StatusOK).Items[0].LagSeconds > 0.5
+	})
 }

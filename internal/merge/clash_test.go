@@ -8,18 +8,20 @@ import (
 	"github.com/jaunt/jaunt/internal/access"
 	"github.com/jaunt/jaunt/internal/account"
 	"github.com/jaunt/jaunt/internal/domain"
+	"github.com/jaunt/jaunt/internal/fault"
 	"github.com/jaunt/jaunt/internal/link"
 	"github.com/jaunt/jaunt/internal/merge"
 	"github.com/jaunt/jaunt/internal/merge/mergetest"
 	"github.com/jaunt/jaunt/internal/name"
 	"github.com/jaunt/jaunt/internal/optional"
 	"github.com/jaunt/jaunt/internal/region"
+	"github.com/jaunt/jaunt/internal/review"
 	"github.com/jaunt/jaunt/internal/space"
 	"github.com/jaunt/jaunt/internal/store"
 )
 
 func TestClashes(t *testing.T) {
-	inRegions(t, theLastTwoOwnersGo, twoAccountsForOneLogin, twoSpacesProveOneDomain, aWithdrawnClaimThatWasProved,
+	inRegions(t, theLastTwoOwnersGo, twoAccountsForOneLogin, aBannedAccountPassesNoRoleOn, twoSpacesProveOneDomain, aWithdrawnClaimThatWasProved,
 		oneNamespaceFromTwoRegions, oneLinkGivenOneCodeTwice, aHolderThatBecomesTheLater, aRestoredLinkListsItsCodes, erasureLeavesNoText)
 }
 
@@ -86,6 +88,21 @@ func twoAccountsForOneLogin(w trio) {
 	w.equal("the login's account", fmt.Sprint(must(w.three.Accounts.FindIdentity(ctx, admin, login)).AccountID), fmt.Sprint(ids[0]))
 	for _, in := range spaces {
 		w.equal("its role", string(must(w.three.Spaces.Member(ctx, admin, in, ids[0])).Role), string(access.Owner))
+	}
+}
+
+func aBannedAccountPassesNoRoleOn(w trio) {
+	login := account.Login{Provider: "idp", Subject: "banned"}
+	heir, _, err := w.two.Accounts.EnsureIdentity(ctx, admin, login)
+	must(heir, err)
+	w.later()
+	loser, _, err := w.one.Accounts.EnsureIdentity(ctx, admin, login)
+	in := newSpace(w.one, "spam", must(loser, err).AccountID)
+	must(w.one.Review.Decide(ctx, admin, review.Decision{Kind: review.BanAccount, AccountID: loser.AccountID}))
+	w.told(w.agree(), region.OverIdentity, loser.AccountID)
+	_, err = w.three.Spaces.Member(ctx, admin, in, heir.AccountID)
+	if !fault.Is(err, fault.NotFound) {
+		w.Errorf("asking for the heir's role gave %v", err)
 	}
 }
 

@@ -87,6 +87,10 @@ func (m *merger) passOn(membership *region.Record) {
 	if heir.Value == "" || role == "" || !m.tx.RegionState().Ready {
 		return
 	}
+	// With the role, a banned person could make their links again under the same codes.
+	if m.tx.AccountBan(accountID).InForce() {
+		return
+	}
 	if in, found := m.tx.Space(spaceID); !found || !in.ReclaimedAt.IsZero() {
 		return
 	}

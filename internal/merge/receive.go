@@ -24,6 +24,8 @@ type Receipt struct {
 	Cursor int64
 	// Carried says that it had records, and More that the log goes on beyond it.
 	Carried, More bool
+	// Level says that all which the region had written is applied.
+	Level bool
 }
 
 // Receive applies a message of any version, in any order, any number of times. inStream is its number in its region's
@@ -45,6 +47,7 @@ func (r *Replica) Receive(ctx context.Context, body []byte, inStream int64) (rec
 			}
 			m.absorbAll(message.Region, records)
 			receipt.Gap, receipt.Cursor = m.advance(message, inStream)
+			receipt.Level = message.Report != nil && !receipt.Gap && m.tx.Peer(message.Region).Parked == 0
 			return nil
 		})
 	}
