@@ -78,13 +78,26 @@ func TestAReleasedFolderOpensWhole(t *testing.T) {
 		useDomainsAndLimits(t, s)
 		importBesideOldClicks(t, s)
 	})
-	t.Run("format 4", func(t *testing.T) {
-		folder := unpackReleased(t, "format-4.tar.gz")
-		s := serveReleased(t, folder, asReleased)
+	for _, format := range []string{"4", "5"} {
+		t.Run("format "+format, func(t *testing.T) {
+			folder := unpackReleased(t, "format-"+format+".tar.gz")
+			s := serveReleased(t, folder, asReleased)
+			usePagesAndVerdicts(t, s, folder)
+			usePlainLinks(t, s)
+			useSmartLinks(t, s)
+			useDomainsAndLimits(t, s)
+		})
+	}
+	t.Run("format 5, from its backups", func(t *testing.T) {
+		folder := unpackReleased(t, "format-5.tar.gz")
+		data := filepath.Join(folder, "restored")
+		mustOperate(t, "free again", "restore", filepath.Join(folder, "backups"), "--data", data)
+		s := serveData(t, data)
 		usePagesAndVerdicts(t, s, folder)
-		usePlainLinks(t, s)
-		useSmartLinks(t, s)
-		useDomainsAndLimits(t, s)
+		s.Visit(t, "/old").LeadsTo(t, "https://example.com/a?x=%7e#b")
+		if counted, stored := s.Get(t, "smart").Clicks, s.Stats(t, "code=smart").Clicks; counted != 1 || stored != 1 {
+			t.Errorf("one click is counted as %d and stored as %d", counted, stored)
+		}
 	})
 	t.Run("format 4, from another region", func(t *testing.T) {
 		network, folder := servers.NewNetwork(t, 2), unpackReleased(t, "format-4.tar.gz")

@@ -27,13 +27,6 @@ func (s *Store) CheckIndexes(ctx context.Context, r *integrity.Report) error {
 	)
 }
 
-func tagsOf(l *link.Link) (rows []tagRow) {
-	for i := 0; i < len(l.Details.Tags) && l.DeletedAt.IsZero(); i++ {
-		rows = append(rows, tagRow{l.SpaceID, l.Details.Tags[i], toMicros(l.CreatedAt), l.ID})
-	}
-	return rows
-}
-
 func digestsOf(l *link.Link) []digestRow {
 	if !l.DeletedAt.IsZero() {
 		return nil

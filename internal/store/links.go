@@ -94,8 +94,8 @@ func (tx *Tx) AddLink(l link.Link, digest int64) {
 func (tx *Tx) ReplaceLink(l link.Link) {
 	if old, found := tx.Link(l.ID); found {
 		digestRows.in(tx).remove(key2(old.Digest(), old.ID))
-		for _, tag := range old.Details.Tags {
-			tagRows.in(tx).remove(key4(old.SpaceID, tag, toMicros(old.CreatedAt), old.ID))
+		for _, row := range tagsOf(&old) {
+			tagRows.in(tx).remove(tagRows.key(&row))
 		}
 		tx.listChanged(&old, &l)
 	}
@@ -108,9 +108,16 @@ func (tx *Tx) indexLink(l *link.Link, digest int64) {
 		return
 	}
 	digestRows.in(tx).add(digestRow{digest, l.ID})
-	for _, tag := range l.Details.Tags {
-		tagRows.in(tx).add(tagRow{l.SpaceID, tag, toMicros(l.CreatedAt), l.ID})
+	for _, row := range tagsOf(l) {
+		tagRows.in(tx).add(row)
 	}
+}
+
+func tagsOf(l *link.Link) (rows []tagRow) {
+	for i := 0; i < len(l.Details.Tags) && l.DeletedAt.IsZero(); i++ {
+		rows = append(rows, tagRow{l.SpaceID, l.Details.Tags[i], toMicros(l.CreatedAt), l.ID})
+	}
+	return rows
 }
 
 func (tx *Tx) Claim(domainID int64, code string) (link.Claim, bool) {
