@@ -155,6 +155,16 @@ func TestAKillBeforeTheLogsFirstPageLetsTheNextStartIn(t *testing.T) {
 	}
 }
 
+func TestATornFirstPageLetsTheNextStartIn(t *testing.T) {
+	t.Parallel()
+	dir := datadir.At(t.TempDir())
+	// Without syncs, the journal's header is whole from the start.
+	execAndCrash(t, "sqlite3", dir.Records(), "PRAGMA synchronous = OFF", "BEGIN", "CREATE TABLE begun (x)")
+	check(t, os.WriteFile(dir.Records(), make([]byte, 4096), 0o600))
+	s := serveData(t, dir.Path())
+	s.Visit(t, "/"+s.Create(t, `{"url": "https://example.com/"}`).Code).LeadsTo(t, "https://example.com/")
+}
+
 func TestATornWarehouseIsCopiedBeforeItsUpgrade(t *testing.T) {
 	t.Parallel()
 	data := releasedData(t, 1)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"errors"
@@ -15,7 +16,7 @@ func Format() int { return len(migrations) }
 
 // FormatOf is 0 for an SQLite file that is absent or empty. It changes nothing.
 func FormatOf(ctx context.Context, path string) (format int, err error) {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || rollsBackToNothing(path) {
 		return 0, nil
 	}
 	address, tidy := readOnly(path)
@@ -27,6 +28,15 @@ func FormatOf(ctx context.Context, path string) (format int, err error) {
 		return db.QueryRowContext(ctx, "SELECT coalesce(max(version_id), 0) FROM schema_versions").Scan(&format)
 	})
 	return format, err
+}
+
+// rollsBackToNothing finds a file whose very first write was cut short. SQLite empties it at the next start, but a reader
+// that changes nothing would take its torn page for damage.
+func rollsBackToNothing(path string) bool {
+	const magic, pagesBeforeAt, noPages = "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7", 16, "\x00\x00\x00\x00"
+	journal, err := os.ReadFile(path + "-journal")
+	return err == nil && len(journal) > pagesBeforeAt &&
+		bytes.HasPrefix(journal, []byte(magic)) && bytes.HasPrefix(journal[pagesBeforeAt:], []byte(noPages))
 }
 
 func fileAddress(path, parameters string) string {
