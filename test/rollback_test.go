@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -286,7 +287,19 @@ func TestAnInterruptedUpgradeKeepsItsCopy(t *testing.T) {
 		t.Errorf("the copy is stale: %+v, %v", report, err)
 	}
 
-	// That try died between the records and the clicks.
+	// That try died long ago, between two versions of the records.
+	manifest := filepath.Join(dir.BeforeUpgrade(), "upgrade.json")
+	content, err := os.ReadFile(manifest)
+	check(t, err)
+	check(t, os.WriteFile(manifest, regexp.MustCompile(`"copied_at": "\d{4}`).ReplaceAll(content, []byte(`"copied_at": "2001`)), 0o600))
+	execAndCrash(t, "sqlite3", dir.Records(), "INSERT INTO schema_versions (version_id, is_applied) VALUES (2, 1)")
+	prepareUpgrade(t, data)
+	execAndCrash(t, "sqlite3", dir.Records(), "DELETE FROM schema_versions WHERE version_id = 2")
+	if got := formatsOf(t, dir.BeforeUpgrade()); got != [2]int{1, 1} {
+		t.Fatalf("the copy has the formats %v", got)
+	}
+
+	// The next died between the records and the clicks.
 	records, err := store.Open(t.Context(), store.Options{Path: dir.Records()})
 	check(t, err)
 	check(t, records.Close())

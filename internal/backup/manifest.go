@@ -68,8 +68,6 @@ type Manifest struct {
 	// Data holds the blocks that changed since the last of those, and Sums a short hash of every block.
 	Data []part `json:"data"`
 	Sums []part `json:"sums"`
-	// Damage is what Save found wrong with the backups that this one would have built on.
-	Damage error `json:"-"`
 }
 
 func (m *Manifest) Full() bool { return len(m.Chain) == 0 }

@@ -2,6 +2,7 @@ package backup
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -64,6 +65,13 @@ func (f *folder) save() *Manifest {
 	m, err := f.place.Save(f.Context(), f.snapshot("ours"), week)
 	f.check(err)
 	return m
+}
+
+func (f *folder) take() Taken {
+	f.Helper()
+	taken, err := f.place.Take(f.Context(), func(context.Context) (io.ReadCloser, error) { return io.NopCloser(f.snapshot("ours")), nil }, week)
+	f.check(err)
+	return taken
 }
 
 func (f *folder) path(m *Manifest, name string) string {
@@ -183,26 +191,32 @@ func TestDamageIsNamed(t *testing.T) {
 	f.files["db"][9000]++
 	f.wantRestored(f.save().Name, f.files)
 	f.check(os.Remove(f.path(full, full.Data[0].Name)))
-	if m := f.save(); !m.Full() || !errors.Is(m.Damage, errMissing) {
+	if m := f.take(); !m.Full() || !errors.Is(m.Damage, errMissing) {
 		t.Errorf("a backup builds on %v, which lacks a file, and found %v", m.Chain, m.Damage)
 	}
 }
 
 func TestRotIsFoundWithinADay(t *testing.T) {
-	f := newFolder(t)
-	full := f.save()
-	f.now = f.now.Add(25 * time.Hour)
-	if m := f.save(); m.Full() || m.Damage != nil {
-		t.Fatalf("a sound chain was given up for %v", m.Damage)
+	for name, rot := range map[string]func(path string, size int) error{
+		"changed":    func(path string, size int) error { return os.WriteFile(path, noise(9, size), 0o600) },
+		"unreadable": func(path string, _ int) error { return errors.Join(os.Remove(path), os.Symlink(".", path)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFolder(t)
+			f.now = f.now.Add(-24 * time.Hour)
+			full := f.save()
+			if m := f.take(); m.Full() || m.Damage != nil {
+				t.Fatalf("a sound chain was given up for %v", m.Damage)
+			}
+			path := f.path(full, full.Data[0].Name)
+			f.check(rot(path, int(full.Data[0].Size)))
+			m := f.take()
+			if !m.Full() || m.Damage == nil || !strings.Contains(m.Damage.Error(), path) {
+				t.Errorf("the backup builds on %v, and found %v", m.Chain, m.Damage)
+			}
+			f.wantRestored(m.Name, f.files)
+		})
 	}
-	path := f.path(full, full.Data[0].Name)
-	f.check(os.WriteFile(path, noise(9, int(full.Data[0].Size)), 0o600))
-	f.now = f.now.Add(24 * time.Hour)
-	m := f.save()
-	if !m.Full() || m.Damage == nil || !strings.Contains(m.Damage.Error(), path) {
-		t.Errorf("the backup builds on %v, and found %v", m.Chain, m.Damage)
-	}
-	f.wantRestored(m.Name, f.files)
 }
 
 func TestAMistakenPlaceIsNamed(t *testing.T) {

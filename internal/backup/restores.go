@@ -14,6 +14,8 @@ const restoresFolder = "restores"
 // Restored tells what was done to make an older copy of the records safe.
 type Restored struct {
 	Skipped []sequence.Skipped
+	// Unmigrated says that the records are an earlier release's, where only the sequences that exist can be moved.
+	Unmigrated bool
 	// OtherRegions were part of the installation, and not retired.
 	OtherRegions []int
 	// Unnoted is why later restores from the same place will not know of this one.

@@ -18,12 +18,10 @@ const (
 	startFile  = "unfinished"
 	sumsStream = "sums"
 	tidyWithin = 20 * time.Second
-	// verifyEvery is no longer than backups are kept at least, so a sound chain is not pruned for a rotten one.
-	verifyEvery = 24 * time.Hour
 )
 
 // Save stores a snapshot's stream. The backup is a full one if the last full one is as old as fullEvery, or if any file
-// since is missing or found damaged.
+// since is missing.
 func (p Place) Save(ctx context.Context, snapshot io.Reader, fullEvery time.Duration) (*Manifest, error) {
 	stream, m := bufio.NewReaderSize(snapshot, 256<<10), &Manifest{}
 	head, err := stream.ReadBytes('\n')
@@ -62,9 +60,7 @@ func (p Place) Save(ctx context.Context, snapshot io.Reader, fullEvery time.Dura
 
 func (p Place) fill(ctx context.Context, m *Manifest, stream io.Reader, fullEvery time.Duration) error {
 	parent, err := p.parentOf(ctx, m, fullEvery)
-	if isDamage(err) {
-		m.Damage = err
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20))
@@ -108,7 +104,7 @@ func (p Place) finish(ctx context.Context, m *Manifest) error {
 	return p.put(ctx, m.Name+"/"+manifestFile, sealed)
 }
 
-// parentOf returns the backup to build on, or nil. It reads all of that one's chain once a day, and else only compares sizes.
+// parentOf returns the backup to build on, or nil.
 func (p Place) parentOf(ctx context.Context, next *Manifest, fullEvery time.Duration) (*Manifest, error) {
 	all, err := p.entries(ctx)
 	if err != nil {
@@ -118,22 +114,16 @@ func (p Place) parentOf(ctx context.Context, next *Manifest, fullEvery time.Dura
 	if err != nil || last == nil {
 		return nil, err
 	}
-	began := all.named(append(slices.Clone(last.Chain), last.Name)[0]).takenAt
-	age := next.TakenAt.Sub(began)
-	// A full backup that is gone has no time, and is reported as damage below.
-	if age >= fullEvery && !began.IsZero() || age < 0 {
+	names := append(slices.Clone(last.Chain), last.Name)
+	if age := next.TakenAt.Sub(all.named(names[0]).takenAt); age >= fullEvery || age < 0 {
 		return nil, nil
 	}
-	doubtful := age/verifyEvery != last.TakenAt.Sub(began)/verifyEvery
-	err = p.eachLink(ctx, last, func(link *Manifest) error {
-		doubtful = doubtful || !all.named(link.Name).holds(link.Data)
-		return nil
-	})
-	if err == nil && doubtful {
-		err = p.Verify(ctx, last)
-	}
-	if err != nil {
-		return nil, err
+	for _, name := range names {
+		if m, err := p.manifest(ctx, name); isDamage(err) || err == nil && !all.named(name).holds(m.Data) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
 	}
 	return last, nil
 }

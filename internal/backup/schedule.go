@@ -2,7 +2,6 @@ package backup
 
 import (
 	"context"
-	"errors"
 	"sync/atomic"
 	"time"
 
@@ -71,18 +70,14 @@ func (s *Schedule) step(ctx context.Context) (wait time.Duration, err error) {
 	}
 	// This follows a failure too, since a place that is full takes no backup until old ones have gone.
 	defer s.prune(ctx)
-	snapshot, err := s.Live.snapshot(ctx)
+	m, err := s.Place.Take(ctx, s.Live.snapshot, s.FullEvery)
 	if err != nil {
-		return 0, err
-	}
-	m, err := s.Place.Save(ctx, snapshot, s.FullEvery)
-	if err := errors.Join(err, snapshot.Close()); err != nil {
 		return 0, err
 	}
 	s.lastSuccess.Store(m.TakenAt.Unix())
 	if m.Damage != nil {
 		s.failures.Add(1)
-		s.Live.log.Error("earlier backups are damaged, so a full one was made", "place", s.Place.String(), "error", m.Damage)
+		s.Live.log.Error("earlier backups are damaged or unreadable, so a full one was made", "place", s.Place.String(), "error", m.Damage)
 	}
 	s.Live.log.Info("made a backup", "place", s.Place.String(), "name", m.Name, "full", m.Full(), "bytes", m.Stored())
 	return 0, nil

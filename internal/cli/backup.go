@@ -86,22 +86,18 @@ func (r *remote) backUp(ctx context.Context, destination string, fullEvery, keep
 	if err := config.CheckBackupApart(place.String(), folder); err != nil {
 		return usageError{err}
 	}
-	snapshot, err := r.snapshot(ctx, folder)
+	m, err := place.Take(ctx, func(ctx context.Context) (io.ReadCloser, error) { return r.snapshot(ctx, folder) }, fullEvery)
 	if err != nil {
 		return err
 	}
-	m, err := place.Save(ctx, snapshot, fullEvery)
-	if err := errors.Join(err, snapshot.Close()); err != nil {
-		return err
-	}
-	if err := printBackup(r.Stdout, describeBackup(m), r.json); err != nil {
+	if err := printBackup(r.Stdout, describeBackup(m.Manifest), r.json); err != nil {
 		return err
 	}
 	r.notef("It is in %s.", place)
 	if m.Damage != nil {
-		r.notef("It is a full one, since earlier backups are damaged: %s", m.Damage)
+		r.notef("It is a full one, since earlier backups are damaged or unreadable: %s", m.Damage)
 	}
-	if r.noteLacks(m); keep == 0 {
+	if r.noteLacks(m.Manifest); keep == 0 {
 		return nil
 	}
 	removed, err := place.Prune(ctx, keep, time.Now())

@@ -80,6 +80,9 @@ func (p *Program) noteRestored(done backup.Restored) {
 	p.notef("The skip covers the time until now. If the old server goes on, run 'jaunt skip-ids' again before this copy starts.")
 	p.notef("Sequences that were made since are gone: make each again with a start above the IDs that it gave.")
 	p.notef("Revocations, bans, deletions and erasures since then are undone, and so are the clicks spent of a limit.")
+	if done.Unmigrated {
+		p.notef("In an earlier release's database only the listed sequences move. A namespace, or a kind of record, that was first used after the backup starts its IDs over.")
+	}
 	for _, s := range done.Skipped {
 		if s.To > sequence.MaxID {
 			p.notef("The sequence %s has reached the largest ID, and gives no more. If it cannot have come so far, restore again with a smaller --skip.", s.Name)

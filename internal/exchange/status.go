@@ -42,9 +42,9 @@ func (e *Exchange) Standings(ctx context.Context) ([]Standing, error) {
 			return nil, err
 		}
 		if peer.Heard != 0 && peer.Heard != region.PassedOn {
-			// Stamps that are ahead of the clock say nothing of the time.
-			if levelAt := e.levelAt[m.ID].Load(); levelAt != 0 && peer.Heard > time.Now().UnixMicro() {
-				peer.Heard = levelAt
+			// Its stamps may be ahead of the time.
+			if levelAt := e.levelAt[m.ID].Load(); levelAt != 0 {
+				peer.Heard = min(peer.Heard, levelAt)
 			}
 			s.HeardUntil = time.UnixMicro(peer.Heard).UTC()
 		}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/jaunt/jaunt/internal/config"
+	"github.com/jaunt/jaunt/internal/store"
 	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/apitest"
 )
@@ -34,6 +35,12 @@ func TestReleasedFoldersAreWhole(t *testing.T) {
 			data := filepath.Join(folder, "data")
 			if strings.Contains(archive, "format-1.") {
 				refuses(t, data, "from an earlier release")
+				shared, err := store.Open(t.Context(), store.Options{Path: filepath.Join(data, "jaunt.db")})
+				must(t, err)
+				must(t, shared.Close())
+				if _, stdout, _ := jaunt(t, "check", "--data", data); !strings.Contains(stdout, "clicks.duckdb is from an earlier release") {
+					t.Errorf("the check of older clicks said %s", stdout)
+				}
 			}
 			s := apitest.Start(t, "", func(s *config.Settings) { s.Data, s.BaseURL = data, "https://go.example" })
 			finds(t, check(t, s))

@@ -37,6 +37,7 @@ func skipInPlace(ctx context.Context, o store.Options, skip sequence.Skip) (done
 		return done, errors.New("the database is an earlier release's, which kept no record of daily use; " +
 			"give --skip, with ten times the most IDs that any sequence may have given since the backup")
 	}
+	done.Unmigrated = true
 	done.Skipped, err = store.SkipUnmigrated(ctx, o, skip.By.Value)
 	return done, err
 }

@@ -92,6 +92,10 @@ func (s *Server) openStoppedClicks(ctx context.Context) (*integrity.Counters, er
 	if file, err := os.Stat(s.dir.Warehouse()); s.settings.Warehouse == "" && (err != nil || file.Size() == 0) {
 		return nil, fmt.Errorf("%s is missing or empty; if the clicks are on a server, give --warehouse or --config", s.dir.Warehouse())
 	}
+	// Opening says best what is wrong with a file whose format cannot be read.
+	if format, err := warehouse.FormatOf(ctx, s.dir.Warehouse()); s.settings.Warehouse == "" && err == nil && format < warehouse.Format() {
+		return nil, fmt.Errorf("%s is from an earlier release, and a check does not upgrade it; start the server once, and check then", s.dir.Warehouse())
+	}
 	if err := s.openWarehouse(ctx); err != nil {
 		return nil, err
 	}

@@ -44,12 +44,6 @@ func readManifest(dir *datadir.Dir) (m manifest, err error) {
 	return m, fmt.Errorf("the copy in %s is damaged; move that folder away to go on without it: %w", dir.BeforeUpgrade(), err)
 }
 
-// isInterrupted tells a half-migrated folder from one that a release in between has migrated and served since.
-func (m manifest) isInterrupted(found formats) bool {
-	reached := found.Records == m.To.Records && m.From.Records < found.Records
-	return m.FinishedAt.IsZero() && m.From.behind(found) && (reached || time.Since(m.CopiedAt) < 24*time.Hour)
-}
-
 func (m manifest) save(folder string) error { return writeJSON(filepath.Join(folder, manifestFile), m) }
 
 func readJSON[T any](path string, value *T) error {

@@ -77,7 +77,8 @@ func Prepare(ctx context.Context, dir *datadir.Dir, o Options) error {
 		if err := removeCopy(dir); err != nil {
 			return err
 		}
-	case kept.isInterrupted(found):
+	// Any release that had served the folder since would have finished the manifest.
+	case kept.FinishedAt.IsZero() && kept.From.behind(found):
 		o.Log.Info("going on with an interrupted upgrade, whose copy stays", "copy", dir.BeforeUpgrade())
 		kept.To = current
 		return kept.save(dir.BeforeUpgrade())

@@ -1,0 +1,53 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+)
+
+// Taken is a new backup.
+type Taken struct {
+	*Manifest
+	// Damage is why it could not build on the earlier ones.
+	Damage error
+}
+
+// Take is Save after a look at the backups that it would build on. That comes first, since a snapshot cannot wait long.
+func (p Place) Take(ctx context.Context, snapshot func(context.Context) (io.ReadCloser, error), fullEvery time.Duration) (t Taken, err error) {
+	if t.Damage = p.inspect(ctx, time.Now(), fullEvery); t.Damage != nil {
+		fullEvery = 0
+	}
+	stream, err := snapshot(ctx)
+	if err != nil {
+		return t, err
+	}
+	t.Manifest, err = p.Save(ctx, stream, fullEvery)
+	return t, errors.Join(err, stream.Close())
+}
+
+// inspect reads the newest chain once a day, and else only compares its sizes. Backups are kept for a day at least, so
+// a sound chain is not pruned for a rotten one.
+func (p Place) inspect(ctx context.Context, now time.Time, fullEvery time.Duration) error {
+	all, _ := p.entries(ctx) // Save reports a place that cannot be listed.
+	finished := all.finished()
+	if len(finished) == 0 {
+		return nil
+	}
+	newest, err := p.manifest(ctx, finished[len(finished)-1].name)
+	if err != nil {
+		return err
+	}
+	const day = 24 * time.Hour
+	doubtful, fullIsDue := !newest.TakenAt.Truncate(day).Equal(now.Truncate(day)), false
+	err = p.eachLink(ctx, newest, func(link *Manifest) error {
+		doubtful = doubtful || !all.named(link.Name).holds(link.Data)
+		fullIsDue = fullIsDue || now.Sub(link.TakenAt) >= fullEvery
+		return nil
+	})
+	if err != nil || fullIsDue || !doubtful {
+		return err
+	}
+	return p.Verify(ctx, newest)
+}
