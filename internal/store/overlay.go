@@ -126,7 +126,12 @@ func (o *overlay[K, R]) confirmAbsences() {
 		return
 	}
 	overtaken := false
-	_, o.tx.err = o.fetchEither(context.Background(), o.tx.engine, o.tx.sql, keys, o.tx.engine.awaitingCommits(), func(*R, bool) { overtaken = true })
+	e := o.tx.engine
+	_, o.tx.err = o.fetchEither(context.Background(), e, o.tx.sql, keys, e.awaitingCommits(), func(*R, bool) { overtaken = true })
+	// A record that keeps moving between the twins can slip past any number of reads that are not one snapshot.
+	if o.cold != nil && e.shared && !overtaken && o.tx.err == nil {
+		o.tx.err = o.readEither(context.Background(), e, keys, func(*R) { overtaken = true })
+	}
 	if overtaken {
 		o.tx.err = errOvertaken
 	}
