@@ -1,4 +1,4 @@
-import { render } from "preact";
 import { App } from "./shell/App";
+import { mount } from "./ui/mount";
 
-render(<App />, document.getElementById("app") ?? document.body);
+mount(<App />);

@@ -1,4 +1,4 @@
-import { render } from "preact";
 import { SharedPage } from "./analytics/SharedPage";
+import { mount } from "./ui/mount";
 
-render(<SharedPage />, document.getElementById("app") ?? document.body);
+mount(<SharedPage />);

@@ -23,7 +23,7 @@ export const test = plain.extend({
     const errors = [];
     context.on("weberror", (error) => errors.push(String(error.error().stack)));
     context.on("console", (message) => message.type() === "error" && errors.push(`${message.text()} ${message.location().url}`));
-    context.on("dialog", (dialog) => dialog.type() !== "beforeunload" && errors.push(`a dialog: ${dialog.message()}`) && dialog.dismiss());
+    context.on("dialog", (dialog) => errors.push(`a dialog of the kind ${dialog.type()}: ${dialog.message()}`) && dialog.accept());
     await context.route(
       (url) => url.hostname !== "127.0.0.1",
       (route) => errors.push(`a request to outside: ${route.request().url()}`) && route.abort(),

@@ -3,6 +3,13 @@ import { browser as userAgent } from "./server.js";
 
 const labelsOf = async (jaunt) => (await jaunt.api("GET /spaces/1/page")).links.map(({ code, label }) => `${code}=${label}`);
 
+/** Says whether the page would ask before it is left, in the task that follows a click. */
+async function warnsRightAfterClick(button) {
+  button.click();
+  await new Promise((resolve) => setTimeout(resolve));
+  return !dispatchEvent(new Event("beforeunload", { cancelable: true }));
+}
+
 test("an owner fills and publishes a page, and a visitor clicks through it", async ({ page, jaunt, provoked, browser }) => {
   const url = `${jaunt.url.replace("127.0.0.1", "localhost")}/-/healthy`;
   for (const [code, more] of Object.entries({ one: { title: "First" }, two: { title: long }, 新品: { title: hostile, paused: true } })) {
@@ -87,6 +94,9 @@ test("an editor drags and removes links, and a viewer only looks", async ({ page
   await jaunt.signIn(page, "spaces/1/page", id);
   await expect(page.getByLabel("Name")).toBeDisabled();
   await expect(page.getByRole("button", { name: /Publish|picture/ })).toHaveCount(0);
+
+  expect(await page.getByRole("button", { name: /Take .*a off/ }).evaluate(warnsRightAfterClick)).toBe(true);
+  expect(await page.getByRole("button", { name: "Discard" }).evaluate(warnsRightAfterClick)).toBe(false);
 
   await page.locator(".profile-grip").first().hover();
   await page.mouse.down();
