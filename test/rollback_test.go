@@ -179,6 +179,11 @@ func TestATornWarehouseIsCopiedBeforeItsUpgrade(t *testing.T) {
 	log[bytes.LastIndex(log, []byte("torn"))]++
 	check(t, os.WriteFile(dir.Warehouse()+".wal", log, 0o600))
 
+	checked := cloneFolder(t, data)
+	if printed, said, _ := operate(t, "check", "--data", checked); !strings.Contains(printed, "a check does not upgrade it") || formatsOf(t, checked)[1] != 1 {
+		t.Errorf("a check printed %q and said %q, and left the formats %v", printed, said, formatsOf(t, checked))
+	}
+
 	serveData(t, data).Stop()
 	if got := formatsOf(t, dir.BeforeUpgrade()); got != [2]int{store.Format(), 1} {
 		t.Errorf("the copy has the formats %v", got)

@@ -89,12 +89,10 @@ func (s *Server) openStoppedRecords(ctx context.Context) (err error) {
 }
 
 func (s *Server) openStoppedClicks(ctx context.Context) (*integrity.Counters, error) {
-	if file, err := os.Stat(s.dir.Warehouse()); s.settings.Warehouse == "" && (err != nil || file.Size() == 0) {
-		return nil, fmt.Errorf("%s is missing or empty; if the clicks are on a server, give --warehouse or --config", s.dir.Warehouse())
-	}
-	// Opening says best what is wrong with a file whose format cannot be read.
-	if format, err := warehouse.FormatOf(ctx, s.dir.Warehouse()); s.settings.Warehouse == "" && err == nil && format < warehouse.Format() {
-		return nil, fmt.Errorf("%s is from an earlier release, and a check does not upgrade it; start the server once, and check then", s.dir.Warehouse())
+	if s.settings.Warehouse == "" {
+		if err := requireCurrentClicks(ctx, s.dir.Warehouse(), s.log); err != nil {
+			return nil, err
+		}
 	}
 	if err := s.openWarehouse(ctx); err != nil {
 		return nil, err
@@ -110,4 +108,23 @@ func (s *Server) openStoppedClicks(ctx context.Context) (*integrity.Counters, er
 	var err error
 	counters.Unread, err = journal.HoldsRecords(s.dir.Journal())
 	return counters, err
+}
+
+// requireCurrentClicks refuses a DuckDB file that opening would make or migrate.
+func requireCurrentClicks(ctx context.Context, path string, log *slog.Logger) error {
+	if file, err := os.Stat(path); err != nil || file.Size() == 0 {
+		return fmt.Errorf("%s is missing or empty; if the clicks are on a server, give --warehouse or --config", path)
+	}
+	format, err := warehouse.FormatOf(ctx, path)
+	if warehouse.IsTorn(err) {
+		if err := warehouse.Mend(ctx, path, log); err != nil {
+			return err
+		}
+		format, err = warehouse.FormatOf(ctx, path)
+	}
+	// Opening says best what is wrong with a file whose format cannot be read.
+	if err == nil && format < warehouse.Format() {
+		return fmt.Errorf("%s is from an earlier release, and a check does not upgrade it; start the server once, and check then", path)
+	}
+	return nil
 }
