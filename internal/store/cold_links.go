@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"time"
 
 	"github.com/jaunt/jaunt/internal/click"
@@ -27,7 +28,12 @@ func (s *Store) ColdRound(ctx context.Context) (housekeeping.Round, error) {
 }
 
 func (s *Store) HotLinksAfter(ctx context.Context, id int64, limit int) ([]link.Link, error) {
-	return selectRows(ctx, s.engine, linkRows, "WHERE id > ? ORDER BY id LIMIT ?", id, limit)
+	links, err := selectRows(ctx, s.engine, linkRows, "WHERE id > ? ORDER BY id LIMIT ?", id, limit)
+	if isUnreadable(err) {
+		// Columns are scanned in order, so the row that failed has its ID.
+		return nil, fmt.Errorf("the row of link %d is damaged, and jaunt check lists all such: %w", links[len(links)-1].ID, err)
+	}
+	return links, err
 }
 
 // MoveToCold records no change, since no reader can tell the difference.

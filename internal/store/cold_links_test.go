@@ -173,6 +173,17 @@ func TestColdLinksReadAsBefore(t *testing.T) {
 	})
 }
 
+func TestTheWalkOverHotLinksNamesADamagedRow(t *testing.T) {
+	storetest.Run(t, func(t *testing.T, db *storetest.Database) {
+		s := db.Open(t)
+		check(t, s.Write(t.Context(), addingRange(1, 3)))
+		check(t, s.Exec("UPDATE links SET details = '{' WHERE id = 2"))
+		if _, err := s.HotLinksAfter(t.Context(), 0, 10); err == nil || !strings.Contains(err.Error(), "link 2 is damaged") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
 func TestColdLinksComeBackWhenWrittenOrClicked(t *testing.T) {
 	storetest.Run(t, func(t *testing.T, db *storetest.Database) {
 		s, expired := db.Open(t), sample(7)
