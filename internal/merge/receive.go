@@ -46,8 +46,7 @@ func (r *Replica) Receive(ctx context.Context, body []byte, inStream int64) (rec
 				m.park(*unread)
 			}
 			m.absorbAll(message.Region, records)
-			receipt.Gap, receipt.Cursor = m.advance(message, inStream)
-			receipt.Level = message.Report != nil && !receipt.Gap && m.tx.Peer(message.Region).Parked == 0
+			receipt.Gap, receipt.Level, receipt.Cursor = m.advance(message, inStream)
 			return nil
 		})
 	}
@@ -81,7 +80,7 @@ func parse(body []byte) (*region.Message, *region.Parked) {
 	return &region.Message{Head: envelope.Head}, unread
 }
 
-func (m *merger) advance(message *region.Message, inStream int64) (gap bool, cursor int64) {
+func (m *merger) advance(message *region.Message, inStream int64) (gap, level bool, cursor int64) {
 	peer := m.tx.Peer(message.Region)
 	if inStream != 0 {
 		peer.InStream = inStream
@@ -89,7 +88,8 @@ func (m *merger) advance(message *region.Message, inStream int64) (gap bool, cur
 	if gap = message.After > peer.Cursor; !gap {
 		peer.Cursor = max(peer.Cursor, message.Through)
 	}
-	if said := message.Report; said != nil && !gap && peer.Parked == 0 && message.Through >= peer.Heard {
+	level = message.Report != nil && !gap && peer.Parked == 0
+	if said := message.Report; level && message.Through >= peer.Heard {
 		if !m.isWild(message.Through) {
 			m.observe(message.Through)
 		}
@@ -106,7 +106,7 @@ func (m *merger) advance(message *region.Message, inStream int64) (gap bool, cur
 	}
 	m.tx.PutPeer(peer)
 	m.settle()
-	return gap, peer.Cursor
+	return gap, level, peer.Cursor
 }
 
 // settle moves the clock up to which every region has seen this one's claims.
