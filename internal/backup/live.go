@@ -46,7 +46,7 @@ func NewLive(dir *datadir.Dir, engines map[string]Engine, clicks Clicks, content
 	return &Live{dir: dir, engines: engines, clicks: clicks, contents: contents, log: log, staging: make(chan struct{}, 1)}
 }
 
-// Snapshot gives an administrator the stream that Place.Save takes. The next one waits until it is closed.
+// Snapshot gives an administrator the stream that Place.Take stores. The next one waits until it is closed.
 func (l *Live) Snapshot(ctx context.Context, caller access.Caller) (io.ReadCloser, error) {
 	if err := caller.RequireAdmin("take a backup"); err != nil {
 		return nil, err

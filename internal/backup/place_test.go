@@ -62,7 +62,7 @@ func (f *folder) snapshot(installation string) *bytes.Buffer {
 
 func (f *folder) save() *Manifest {
 	f.Helper()
-	m, err := f.place.Save(f.Context(), f.snapshot("ours"), week)
+	m, err := f.place.save(f.Context(), f.snapshot("ours"), week)
 	f.check(err)
 	return m
 }
@@ -245,7 +245,7 @@ func TestWhatCannotBeSavedLeavesNothing(t *testing.T) {
 		"newer release":        strings.NewReader(`{"format": 2}` + "\n"),
 		`"../db" wrongly`:      strings.NewReader(`{"format": 1, "files": [{"name": "../db"}]}` + "\n"),
 	} {
-		if _, err := f.place.Save(t.Context(), snapshot, week); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := f.place.save(t.Context(), snapshot, week); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -291,8 +291,8 @@ func TestPruningSparesARunningBackupAndClearsACrashedOne(t *testing.T) {
 	f := newFolder(t)
 	f.save()
 	slow, crash := f.snapshot("ours"), errors.New("crash")
-	running, err := f.place.Save(t.Context(), io.MultiReader(io.LimitReader(slow, 50_000), hook(func() {
-		_, err := f.place.Save(t.Context(), f.snapshot("ours"), 0)
+	running, err := f.place.save(t.Context(), io.MultiReader(io.LimitReader(slow, 50_000), hook(func() {
+		_, err := f.place.save(t.Context(), f.snapshot("ours"), 0)
 		f.check(err)
 		_, err = f.place.Prune(t.Context(), 0, time.Now())
 		f.check(err)
@@ -302,7 +302,7 @@ func TestPruningSparesARunningBackupAndClearsACrashedOne(t *testing.T) {
 
 	// A copy of the place from the middle of a backup is what a kill leaves.
 	left := t.TempDir()
-	if _, err := f.place.Save(t.Context(), io.MultiReader(io.LimitReader(f.snapshot("ours"), 50_000),
+	if _, err := f.place.save(t.Context(), io.MultiReader(io.LimitReader(f.snapshot("ours"), 50_000),
 		hook(func() { f.check(os.CopyFS(left, os.DirFS(f.place.String()))) }), iotest.ErrReader(crash)), week); !errors.Is(err, crash) {
 		t.Fatal(err)
 	}

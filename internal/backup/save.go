@@ -20,9 +20,7 @@ const (
 	tidyWithin = 20 * time.Second
 )
 
-// Save stores a snapshot's stream. The backup is a full one if the last full one is as old as fullEvery, or if any file
-// since is missing.
-func (p Place) Save(ctx context.Context, snapshot io.Reader, fullEvery time.Duration) (*Manifest, error) {
+func (p Place) save(ctx context.Context, snapshot io.Reader, fullEvery time.Duration) (*Manifest, error) {
 	stream, m := bufio.NewReaderSize(snapshot, 256<<10), &Manifest{}
 	head, err := stream.ReadBytes('\n')
 	if err == nil {
@@ -114,16 +112,12 @@ func (p Place) parentOf(ctx context.Context, next *Manifest, fullEvery time.Dura
 	if err != nil || last == nil {
 		return nil, err
 	}
-	names := append(slices.Clone(last.Chain), last.Name)
-	if age := next.TakenAt.Sub(all.named(names[0]).takenAt); age >= fullEvery || age < 0 {
-		return nil, nil
+	full := last.Name
+	if !last.Full() {
+		full = last.Chain[0]
 	}
-	for _, name := range names {
-		if m, err := p.manifest(ctx, name); isDamage(err) || err == nil && !all.named(name).holds(m.Data) {
-			return nil, nil
-		} else if err != nil {
-			return nil, err
-		}
+	if age := next.TakenAt.Sub(all.named(full).takenAt); age >= fullEvery || age < 0 {
+		return nil, nil
 	}
 	return last, nil
 }

@@ -14,7 +14,8 @@ type Taken struct {
 	Damage error
 }
 
-// Take is Save after a look at the backups that it would build on. That comes first, since a snapshot cannot wait long.
+// Take stores a snapshot's stream, as a full backup if the last full one is as old as fullEvery or any since is damaged.
+// It looks for damage first, since a snapshot cannot wait long.
 func (p Place) Take(ctx context.Context, snapshot func(context.Context) (io.ReadCloser, error), fullEvery time.Duration) (t Taken, err error) {
 	if t.Damage = p.inspect(ctx, time.Now(), fullEvery); t.Damage != nil {
 		fullEvery = 0
@@ -23,17 +24,17 @@ func (p Place) Take(ctx context.Context, snapshot func(context.Context) (io.Read
 	if err != nil {
 		return t, err
 	}
-	t.Manifest, err = p.Save(ctx, stream, fullEvery)
+	t.Manifest, err = p.save(ctx, stream, fullEvery)
 	return t, errors.Join(err, stream.Close())
 }
 
 // inspect reads the newest chain once a day, and else only compares its sizes. Backups are kept for a day at least, so
 // a sound chain is not pruned for a rotten one.
 func (p Place) inspect(ctx context.Context, now time.Time, fullEvery time.Duration) error {
-	all, _ := p.entries(ctx) // Save reports a place that cannot be listed.
+	all, err := p.entries(ctx)
 	finished := all.finished()
-	if len(finished) == 0 {
-		return nil
+	if err != nil || len(finished) == 0 {
+		return err
 	}
 	newest, err := p.manifest(ctx, finished[len(finished)-1].name)
 	if err != nil {
