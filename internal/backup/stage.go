@@ -41,7 +41,7 @@ func NewStage(dir *datadir.Dir) (*Stage, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	for _, path := range dir.Marks() {
-		if err := s.Copy(context.Background(), path); err != nil {
+		if err := copyFile(context.Background(), path, s.PathOf(path)); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
 	}
@@ -72,9 +72,14 @@ func (s *Stage) PathOf(original string) string {
 	return filepath.Join(s.dir.Stage(), filepath.Base(original))
 }
 
-// Copy passes over a file that is absent.
-func (s *Stage) Copy(ctx context.Context, path string) error {
-	return copyFile(ctx, path, s.PathOf(path))
+// CopyDatabases is for a folder that no server holds.
+func (s *Stage) CopyDatabases(ctx context.Context) error {
+	for path, actual := range s.dir.Databases() {
+		if err := copyFile(ctx, actual, s.PathOf(path)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *Stage) CopyFolder(ctx context.Context, folder string) error {
@@ -95,7 +100,7 @@ func (s *Stage) mirror(folder string, bring func(from, to string) error) error {
 	return fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch to := filepath.Join(s.PathOf(folder), name); {
 		case errors.Is(err, fs.ErrNotExist):
-			return nil
+			return datadir.RefuseBrokenLink(filepath.Join(folder, name))
 		case err != nil:
 			return fmt.Errorf("read %s: %w", folder, err)
 		case name == datadir.LostAndFound:
@@ -108,10 +113,11 @@ func (s *Stage) mirror(folder string, bring func(from, to string) error) error {
 	})
 }
 
+// copyFile passes over a file that is absent.
 func copyFile(ctx context.Context, from, to string) error {
 	source, err := os.Open(from)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return datadir.RefuseBrokenLink(from)
 	} else if err != nil {
 		return err
 	}

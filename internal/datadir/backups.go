@@ -27,10 +27,16 @@ func (d *Dir) Marks() []string {
 	return []string{d.AdminKeyPath(), filepath.Join(d.path, "installation"), d.NodePath()}
 }
 
-// Databases are the paths of SQLite's and DuckDB's files, with the logs that a crash may leave.
-func (d *Dir) Databases() []string {
-	clicks := d.Warehouse()
-	return []string{d.Records(), d.Records() + "-wal", clicks, clicks + ".wal", clicks + ".wal.checkpoint", clicks + ".wal.recovery"}
+// Databases are SQLite's and DuckDB's files, with the logs that a crash may leave. It maps the path that each has in a
+// folder without symbolic links to where it is.
+func (d *Dir) Databases() map[string]string {
+	files := map[string]string{}
+	for path, suffixes := range map[string][]string{d.Records(): {"", "-wal"}, d.Warehouse(): {"", ".wal", ".wal.checkpoint", ".wal.recovery"}} {
+		for _, suffix := range suffixes {
+			files[path+suffix] = Target(path) + suffix
+		}
+	}
+	return files
 }
 
 // CopyStart writes the first bytes of a file to a new one, which it does not sync.

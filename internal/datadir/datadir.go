@@ -36,7 +36,7 @@ func Open(path string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := refuseHalfRestored(dir.path); err != nil {
+	if err := errors.Join(refuseHalfRestored(dir.path), RefuseBrokenLink(dir.Records()), RefuseBrokenLink(dir.Warehouse())); err != nil {
 		return nil, errors.Join(err, dir.Close())
 	}
 	return dir, nil

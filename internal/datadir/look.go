@@ -27,12 +27,17 @@ func Require(path string) error {
 		return fmt.Errorf("there is no data folder %s; name it with --data", path)
 	}
 	if dir := At(path); !slices.ContainsFunc(append(dir.Marks(), dir.Records(), filepath.Join(path, lockFile)), Exists) {
-		return fmt.Errorf("no server has used the folder %s; name the right one with --data", path)
+		return Unused(path)
 	}
 	if _, err := os.ReadFile(filepath.Join(path, lockFile)); errors.Is(err, fs.ErrPermission) {
 		return fmt.Errorf("%w; run this as the data folder's owner", err)
 	}
 	return refuseRoot(path)
+}
+
+// Unused refuses a folder in which a server's data was expected.
+func Unused(path string) error {
+	return fmt.Errorf("no server has used the folder %s; name the right one with --data", path)
 }
 
 // refuseRoot keeps root from leaving files that the server's own user could not open. The lock tells who that is.

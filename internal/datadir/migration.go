@@ -12,7 +12,7 @@ import (
 func (d *Dir) PutAside(paths []string) (folder string, err error) {
 	for _, path := range paths {
 		// A database that was closed cleanly has no log, and one that has must not be parted from it.
-		for _, log := range []string{path + "-wal", path + ".wal"} {
+		for _, log := range []string{Target(path) + "-wal", Target(path) + ".wal"} {
 			if _, err := os.Stat(log); err == nil {
 				return "", fmt.Errorf("%s is still there, so another program may have the database open; close that and try again", log)
 			}

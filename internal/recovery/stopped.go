@@ -3,7 +3,6 @@ package recovery
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"time"
@@ -23,7 +22,7 @@ type stopped struct {
 
 func (s stopped) Close() error { return errors.Join(s.Stage.Close(), s.dir.Close()) }
 
-// Snapshot gives the stream that backup.Place.Save takes. It opens only copies, so the folder's databases stay as they are.
+// Snapshot gives the stream that backup.Place.Take stores. It opens only copies, so the folder's databases stay as they are.
 // No server starts on the folder until the stream is closed.
 func (Tools) Snapshot(ctx context.Context, folder string) (io.ReadCloser, error) {
 	dir, err := openUsed(folder)
@@ -32,7 +31,7 @@ func (Tools) Snapshot(ctx context.Context, folder string) (io.ReadCloser, error)
 	}
 	contents := backup.Contents{TakenAt: time.Now().UTC()}
 	if contents.Installation, err = dir.Installation(); err == nil && contents.Installation == "" {
-		err = fmt.Errorf("no server has used the folder %s; name the right one with --data", folder)
+		err = datadir.Unused(folder)
 	}
 	if err == nil {
 		contents.Folder, err = dir.Name()
@@ -51,10 +50,8 @@ func (Tools) Snapshot(ctx context.Context, folder string) (io.ReadCloser, error)
 }
 
 func fill(ctx context.Context, s stopped, contents backup.Contents) error {
-	for _, path := range s.dir.Databases() {
-		if err := s.Copy(ctx, path); err != nil {
-			return err
-		}
+	if err := s.CopyDatabases(ctx); err != nil {
+		return err
 	}
 	if err := errors.Join(s.LinkArchive(ctx), s.CopyFolder(ctx, s.dir.Journal())); err != nil {
 		return err

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+
+	"github.com/jaunt/jaunt/internal/datadir"
 )
 
 // Format is the one that this release migrates a database to.
@@ -34,7 +36,7 @@ func FormatOf(ctx context.Context, path string) (format int, err error) {
 // that changes nothing would take its torn page for damage.
 func rollsBackToNothing(path string) bool {
 	const magic, pagesBeforeAt, noPages = "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7", 16, "\x00\x00\x00\x00"
-	journal, err := os.ReadFile(path + "-journal")
+	journal, err := os.ReadFile(datadir.Target(path) + "-journal")
 	return err == nil && len(journal) > pagesBeforeAt &&
 		bytes.HasPrefix(journal, []byte(magic)) && bytes.HasPrefix(journal[pagesBeforeAt:], []byte(noPages))
 }
@@ -46,9 +48,7 @@ func fileAddress(path, parameters string) string {
 // readOnly addresses an SQLite file so that every byte beside it stays too. With mode=ro alone, SQLite would still make
 // a log and rebuild the log's index.
 func readOnly(path string) (address string, tidy func()) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = datadir.Target(path)
 	// A log with only its header holds nothing, and SQLite cannot read beside it without writing.
 	const headerBytes = 32
 	if log, err := os.Stat(path + "-wal"); errors.Is(err, fs.ErrNotExist) || err == nil && log.Size() <= headerBytes {

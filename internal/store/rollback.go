@@ -5,10 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
+	"github.com/jaunt/jaunt/internal/datadir"
 	"github.com/jaunt/jaunt/internal/install"
 )
 
@@ -139,8 +139,8 @@ func CarrySequences(ctx context.Context, newer, older string) error {
 	}
 	// The last connection to close folds the log into its file, and says nothing if it cannot.
 	for _, path := range []string{older, newer} {
-		if _, err := os.Stat(path + "-wal"); err == nil {
-			return fmt.Errorf("%s-wal is still there, so the disk is full or another program has the database open", path)
+		if log := datadir.Target(path) + "-wal"; datadir.Exists(log) {
+			return fmt.Errorf("%s is still there, so the disk is full or another program has the database open", log)
 		}
 	}
 	return nil

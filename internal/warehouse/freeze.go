@@ -66,7 +66,7 @@ func (f *frozen) open(e *engine, path string) (err error) {
 	if f.fileSize, err = sizeOf(f.file); err != nil {
 		return err
 	}
-	if f.log, err = os.Open(path + ".wal"); errors.Is(err, fs.ErrNotExist) {
+	if f.log, err = os.Open(logOf(path)); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err

@@ -10,6 +10,8 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+
+	"github.com/jaunt/jaunt/internal/datadir"
 )
 
 // The position is that of the entry's content, which follows its size and its checksum.
@@ -63,17 +65,22 @@ func IsTorn(refusal error) bool {
 
 // Mend puts right what a power cut has torn in a closed DuckDB file of any format. Other damage is left for whoever opens it.
 func Mend(ctx context.Context, path string, log *slog.Logger) error {
+	lastRefusal := ""
 	for range mostRepairs {
 		var metadata []int64
 		refusal := look(ctx, path, func(tx transaction) (err error) {
 			metadata, err = tx.metadataBlocks()
 			return err
 		})
-		var err error
 		if refusal == nil {
 			// Opening reads only some of the metadata, and a query would fail on the rest.
 			return acceptBlocks(path, log, metadata...)
-		} else if entry := damagedLogEntry.FindStringSubmatch(refusal.Error()); entry != nil {
+		} else if refusal.Error() == lastRefusal {
+			break
+		}
+		lastRefusal = refusal.Error()
+		var err error
+		if entry := damagedLogEntry.FindStringSubmatch(refusal.Error()); entry != nil {
 			err = cutLog(path, log, entry[1])
 		} else if block := damagedBlock.FindStringSubmatch(refusal.Error()); block != nil && wasInCheckpoint(path) {
 			offset, _ := strconv.ParseInt(block[1], 10, 64) // The pattern has only digits.
@@ -91,7 +98,7 @@ func Mend(ctx context.Context, path string, log *slog.Logger) error {
 // cutLog ends the log before an entry. DuckDB forgives a log that ends early, but not one whose last commit has a
 // hole. That commit was never acknowledged, so the journal still has its clicks.
 func cutLog(path string, logger *slog.Logger, contentAt string) error {
-	log := path + ".wal"
+	log := logOf(path)
 	position, parseErr := strconv.ParseInt(contentAt, 10, 64)
 	content, readErr := os.ReadFile(log)
 	if err := errors.Join(parseErr, readErr); err != nil {
@@ -106,7 +113,19 @@ func cutLog(path string, logger *slog.Logger, contentAt string) error {
 	return os.Truncate(log, end)
 }
 
+func logOf(path string) string { return datadir.Target(path) + ".wal" }
+
 func wasInCheckpoint(path string) bool {
-	log, err := os.ReadFile(path + ".wal")
-	return err == nil && bytes.Contains(log[max(len(log)-checkpointMarkWithin, 0):], []byte(checkpointMark))
+	log, err := os.Open(logOf(path))
+	if err != nil {
+		return false
+	}
+	defer log.Close()
+	size, err := sizeOf(log)
+	if err != nil {
+		return false
+	}
+	end := make([]byte, min(size, checkpointMarkWithin))
+	_, err = log.ReadAt(end, size-int64(len(end)))
+	return err == nil && bytes.Contains(end, []byte(checkpointMark))
 }

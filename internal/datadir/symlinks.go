@@ -1,0 +1,28 @@
+package datadir
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Target is where a path leads. SQLite and DuckDB keep a database's logs there, and not beside a symbolic link to it.
+func Target(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// RefuseBrokenLink keeps what is on an absent disk from being taken for something that never was.
+func RefuseBrokenLink(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if target, err := os.Readlink(path); err == nil {
+		return fmt.Errorf("%s is a symbolic link to %s, which is missing; bring that back, or remove the link to go on without it", path, target)
+	}
+	return nil
+}
