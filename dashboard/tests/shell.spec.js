@@ -32,7 +32,7 @@ test("a person without a space makes one, and switches between spaces", async ({
 test.describe("in Taiwan", () => {
   test.use({ locale: "zh-TW" });
 
-  test("the language follows the browser until one is chosen, and so does the theme", async ({ page, jaunt }) => {
+  test("the language follows the browser until one is chosen, and so does the theme", async ({ page, jaunt, provoked }) => {
     await jaunt.signIn(page);
     await expect(page.getByRole("heading", { level: 1 })).toHaveText("連結");
     await page.getByRole("button", { name: "我的帳號" }).click();
@@ -42,6 +42,8 @@ test.describe("in Taiwan", () => {
     await expect(page.locator("html")).toHaveAttribute("lang", "zh-Hans");
     await expect(page.locator("body")).toHaveCSS("background-color", "rgb(15, 18, 22)");
     await page.getByRole("button", { name: "我的账号" }).click();
+    // The list may still be loading.
+    provoked.push(401);
     await page.getByRole("button", { name: "退出登录" }).click();
     await expect(page).toHaveURL(/sign-in/);
   });

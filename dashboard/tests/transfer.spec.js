@@ -136,7 +136,7 @@ test("a live import can be cancelled, warns on leaving, and says when it is cut 
     await press(page, "Run it again");
     await expect(page.getByRole("alert")).toContainText("cut short");
 
-    await press(page, "Run it again");
+    await Promise.all([page.waitForRequest("**/imports/live?*"), press(page, "Run it again")]);
     await page.getByRole("link", { name: "Analytics" }).click();
     await Promise.all([page.waitForEvent("requestfailed"), press(dialogOf(page), "Stop and leave")]);
     await expect(page).toHaveURL(/analytics$/);
