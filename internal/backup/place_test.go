@@ -219,6 +219,15 @@ func TestRotIsFoundWithinADay(t *testing.T) {
 	}
 }
 
+func TestAChainThatWasNotInspectedIsNotBuiltOn(t *testing.T) {
+	f := newFolder(t)
+	// By the server's clock no full backup is due, but by this one's it is.
+	f.now = f.now.Add(-2 * week)
+	full := f.save()
+	f.check(os.Remove(f.path(full, full.Data[0].Name)))
+	f.wantRestored(f.take().Name, f.files)
+}
+
 func TestAMistakenPlaceIsNamed(t *testing.T) {
 	f := newFolder(t)
 	m := f.save()

@@ -17,7 +17,8 @@ type Taken struct {
 // Take stores a snapshot's stream, as a full backup if the last full one is as old as fullEvery or any since is damaged.
 // It looks for damage first, since a snapshot cannot wait long.
 func (p Place) Take(ctx context.Context, snapshot func(context.Context) (io.ReadCloser, error), fullEvery time.Duration) (t Taken, err error) {
-	if t.Damage = p.inspect(ctx, time.Now(), fullEvery); t.Damage != nil {
+	var sound bool
+	if sound, t.Damage = p.inspect(ctx, time.Now(), fullEvery); !sound {
 		fullEvery = 0
 	}
 	stream, err := snapshot(ctx)
@@ -28,17 +29,17 @@ func (p Place) Take(ctx context.Context, snapshot func(context.Context) (io.Read
 	return t, errors.Join(err, stream.Close())
 }
 
-// inspect reads the newest chain once a day, and else only compares its sizes. Backups are kept for a day at least, so
-// a sound chain is not pruned for a rotten one.
-func (p Place) inspect(ctx context.Context, now time.Time, fullEvery time.Duration) error {
+// inspect reports whether there is a chain to build on. It reads that once a day, and else only compares its sizes.
+// Backups are kept for a day at least, so a sound chain is not pruned for a rotten one.
+func (p Place) inspect(ctx context.Context, now time.Time, fullEvery time.Duration) (sound bool, damage error) {
 	all, err := p.entries(ctx)
 	finished := all.finished()
 	if err != nil || len(finished) == 0 {
-		return err
+		return false, err
 	}
 	newest, err := p.manifest(ctx, finished[len(finished)-1].name)
 	if err != nil {
-		return err
+		return false, err
 	}
 	const day = 24 * time.Hour
 	doubtful, fullIsDue := !newest.TakenAt.Truncate(day).Equal(now.Truncate(day)), false
@@ -47,8 +48,8 @@ func (p Place) inspect(ctx context.Context, now time.Time, fullEvery time.Durati
 		fullIsDue = fullIsDue || now.Sub(link.TakenAt) >= fullEvery
 		return nil
 	})
-	if err != nil || fullIsDue || !doubtful {
-		return err
+	if err == nil && doubtful && !fullIsDue {
+		err = p.Verify(ctx, newest)
 	}
-	return p.Verify(ctx, newest)
+	return err == nil && !fullIsDue, err
 }
