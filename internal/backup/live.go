@@ -111,7 +111,14 @@ func (l *Live) fill(ctx context.Context, stage *Stage) error {
 	if err != nil {
 		return err
 	}
-	err = l.clicks.Still(ctx, func() error { return stage.LinkArchive(ctx) }, func() error {
+	prepare := func() error {
+		if err := stage.LinkArchive(ctx); err != nil {
+			return err
+		}
+		// An archive on another disk was copied, and may have taken the databases' room.
+		return stage.checkRoom()
+	}
+	err = l.clicks.Still(ctx, prepare, func() error {
 		contents.TakenAt = time.Now().UTC()
 		for path, engine := range l.engines {
 			copyTo, thaw, err := engine.Freeze(ctx)
