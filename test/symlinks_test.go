@@ -26,9 +26,18 @@ func TestDatabasesBehindSymbolicLinksAreBackedUpWholeOrMissed(t *testing.T) {
 
 	backUp(t, place, data)
 	wantClicks(t, restored(t, place, o), link.Code, 5)
+	check(t, os.Rename(disk, disk+".away"))
+	if _, _, err := operate(t, "backup", place, "--data", data); err == nil {
+		t.Error("a backup succeeded while the warehouse's log could not be found")
+	}
+	check(t, os.Rename(disk+".away", disk))
 	server.Kill()
 	backUp(t, place, data)
 	wantClicks(t, restored(t, place, o), link.Code, 5)
+
+	check(t, os.Rename(filepath.Join(disk, "jaunt.db-wal"), filepath.Join(data, "jaunt.db-wal")))
+	refusesToServe(t, "jaunt.db-wal was left behind", o)
+	check(t, os.Rename(filepath.Join(data, "jaunt.db-wal"), filepath.Join(disk, "jaunt.db-wal")))
 
 	const missed = " is a symbolic link to "
 	check(t, os.Symlink(filepath.Join(disk, "archive"), filepath.Join(data, "archive")))

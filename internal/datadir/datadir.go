@@ -36,7 +36,7 @@ func Open(path string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(refuseHalfRestored(dir.path), RefuseBrokenLink(dir.Records()), RefuseBrokenLink(dir.Warehouse())); err != nil {
+	if err := errors.Join(refuseHalfRestored(dir.path), dir.checkLinks()); err != nil {
 		return nil, errors.Join(err, dir.Close())
 	}
 	return dir, nil

@@ -26,3 +26,15 @@ func RefuseBrokenLink(path string) error {
 	}
 	return nil
 }
+
+// checkLinks leaves out the archive, without which links still redirect.
+func (d *Dir) checkLinks() error {
+	err := errors.Join(RefuseBrokenLink(d.Records()), RefuseBrokenLink(d.Warehouse()), RefuseBrokenLink(d.Journal()))
+	for path, actual := range d.Databases() {
+		if log, absent := os.Stat(path); absent == nil && log.Size() > 0 && Target(path) != Target(actual) {
+			err = errors.Join(err, fmt.Errorf("the log %s was left behind when its database was moved, and may hold the newest writes; "+
+				"move it to %s, or remove it if a server has run since", path, actual))
+		}
+	}
+	return err
+}

@@ -149,7 +149,7 @@ func (d *DuckDB) SettleArchives(ctx context.Context) error {
 func (d *DuckDB) archiveFiles(suffix string) (paths []string, err error) {
 	entries, err := os.ReadDir(d.options.Archive)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil, datadir.RefuseBrokenLink(d.options.Archive)
 	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), "clicks-") && strings.HasSuffix(entry.Name(), suffix) {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/fault"
 )
 
 func TestArchivingKeepsEachClickOnceThroughCrashes(t *testing.T) {
@@ -67,7 +68,13 @@ func TestArchivingKeepsEachClickOnceThroughCrashes(t *testing.T) {
 	archive(true)
 	expect(149, "01.1 01.2 02.1", "48 5 48")
 
-	must(t, errors.Join(d.BeginErasure(t.Context(), 2), d.FinishErasure(t.Context(), 2), d.SweepTexts(t.Context())))
+	// The archive is on a disk that is away for a while.
+	folder, disk := d.options.Archive, filepath.Join(t.TempDir(), "disk")
+	must(t, errors.Join(os.Rename(folder, disk+".away"), os.Symlink(disk, folder), d.BeginErasure(t.Context(), 2)))
+	if err := d.FinishErasure(t.Context(), 2); !fault.Is(err, fault.Unavailable) {
+		t.Errorf("an erasure that cannot reach the archive gave %v", err)
+	}
+	must(t, errors.Join(os.Rename(disk+".away", disk), d.FinishErasure(t.Context(), 2), d.SweepTexts(t.Context())))
 	expect(77, "01.1 01.2 02.1", "24 5 24")
 	removeErased(t, d)
 	expect(77, "01.1 01.2 02.1", "24 5 24")

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -107,6 +106,9 @@ func (d *DuckDB) purgeArchives(ctx context.Context, linkIDs []int64) error {
 }
 
 func (d *DuckDB) purgeLocal(ctx context.Context, condition string) error {
+	if err := datadir.RefuseBrokenLink(d.options.Archive); err != nil {
+		return unreadableArchive(err)
+	}
 	if err := d.SettleArchives(ctx); err != nil {
 		return err
 	}
@@ -116,18 +118,21 @@ func (d *DuckDB) purgeLocal(ctx context.Context, condition string) error {
 	}
 	return apart(ctx, func(tx transaction) (failures error) {
 		for _, path := range paths {
-			err := d.purge(tx, path, condition)
 			// An operator may move the files away.
-			if _, absent := os.Stat(path); err != nil && !errors.Is(absent, fs.ErrNotExist) {
+			if err := d.purge(tx, path, condition); err != nil && datadir.Exists(path) {
 				failures = errors.Join(failures, fmt.Errorf("erase clicks from %s: %w", path, err))
 			}
 		}
 		if failures != nil {
-			return fault.Outage("archive_unreadable", "the clicks are out of every answer, but a file in the archive could not be "+
-				"rewritten; the server's log names it, and the erasure is finished once it is mended or moved away", failures)
+			return unreadableArchive(failures)
 		}
 		return nil
 	})
+}
+
+func unreadableArchive(cause error) error {
+	return fault.Outage("archive_unreadable", "the clicks are out of every answer, but a file in the archive could not be "+
+		"rewritten; the server's log names it, and the erasure is finished once it is mended or moved away", cause)
 }
 
 // DuckDB reads a path as a pattern.

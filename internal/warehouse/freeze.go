@@ -2,6 +2,7 @@ package warehouse
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,6 +55,10 @@ func (e *engine) checkpointAt(ctx context.Context, logBytes int64) error {
 }
 
 func (f *frozen) open(e *engine, path string) (err error) {
+	// The file stays open when it is moved, but its log would not be found.
+	if _, err := os.Stat(path); err != nil {
+		return cmp.Or(datadir.RefuseBrokenLink(path), err)
+	}
 	if e.file == nil {
 		if e.file, err = os.Open(path); err != nil {
 			return err
