@@ -19,6 +19,7 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 
 	"github.com/jaunt/jaunt/internal/click"
+	"github.com/jaunt/jaunt/internal/datadir"
 	"github.com/jaunt/jaunt/internal/fault"
 )
 
@@ -192,6 +193,8 @@ func (d *DuckDB) discard(e *engine, cause error) {
 // URL, can take a first look without writing.
 type engine struct {
 	db *sql.DB
+	// path is where the file and its log really are, behind any symbolic link.
+	path string
 	// The writer has a connection outside the pool, so that queries cannot starve it.
 	writer *writer
 	// file is opened for the first backup, and stays open: closing it would take DuckDB's lock on it away.
@@ -202,7 +205,7 @@ type engine struct {
 func checkpointBytes(o DuckDBOptions) int64 { return o.MemoryBytes / 4 }
 
 func openEngine(ctx context.Context, o DuckDBOptions) (*engine, error) {
-	if err := os.MkdirAll(filepath.Dir(o.Path), 0o700); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(o.Path), 0o700), datadir.RefuseBrokenLink(o.Path)); err != nil {
 		return nil, err
 	}
 	settings := url.Values{
@@ -220,9 +223,9 @@ func openEngine(ctx context.Context, o DuckDBOptions) (*engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &engine{db: sql.OpenDB(connector)}
+	e := &engine{db: sql.OpenDB(connector), path: datadir.Target(o.Path)}
 	e.db.SetMaxOpenConns(maxQueries + 1)
-	if err = attachAfterCrash(ctx, e.db, o); err == nil {
+	if err = attachAfterCrash(ctx, e.db, e.path, o.Log); err == nil {
 		e.writer, err = newWriter(ctx, connector)
 	}
 	if err != nil {

@@ -2,7 +2,6 @@ package warehouse
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +38,7 @@ func (d *DuckDB) Freeze(ctx context.Context) (copyTo func(context.Context, strin
 		if err := e.checkpointAt(context.WithoutCancel(ctx), 1<<50); err != nil {
 			return err
 		}
-		return f.open(e, d.options.Path)
+		return f.open(e)
 	})
 	if err != nil {
 		thaw()
@@ -54,13 +53,13 @@ func (e *engine) checkpointAt(ctx context.Context, logBytes int64) error {
 	return e.writer.exec(ctx, fmt.Sprintf("SET GLOBAL checkpoint_threshold = '%dB'", logBytes))
 }
 
-func (f *frozen) open(e *engine, path string) (err error) {
+func (f *frozen) open(e *engine) (err error) {
 	// The file stays open when it is moved, but its log would not be found.
-	if _, err := os.Stat(path); err != nil {
-		return cmp.Or(datadir.RefuseBrokenLink(path), err)
+	if file, err := os.Lstat(e.path); err != nil || !file.Mode().IsRegular() {
+		return errors.Join(fmt.Errorf("%s is no longer where it was opened; bring it back, and move it only while the server is stopped", e.path), err)
 	}
 	if e.file == nil {
-		if e.file, err = os.Open(path); err != nil {
+		if e.file, err = os.Open(e.path); err != nil {
 			return err
 		}
 	}
@@ -71,7 +70,7 @@ func (f *frozen) open(e *engine, path string) (err error) {
 	if f.fileSize, err = sizeOf(f.file); err != nil {
 		return err
 	}
-	if f.log, err = os.Open(logOf(path)); errors.Is(err, fs.ErrNotExist) {
+	if f.log, err = os.Open(logOf(e.path)); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return err

@@ -43,19 +43,19 @@ func createWhole(ctx context.Context, db *sql.DB, path string) error {
 }
 
 // attachAfterCrash is attach for whatever a power cut left.
-func attachAfterCrash(ctx context.Context, db *sql.DB, o DuckDBOptions) error {
-	if err := createWhole(ctx, db, o.Path); err != nil {
+func attachAfterCrash(ctx context.Context, db *sql.DB, path string, log *slog.Logger) error {
+	if err := createWhole(ctx, db, path); err != nil {
 		return err
 	}
-	if !wasInCheckpoint(o.Path) {
-		if err := attach(ctx, db, o.Path); !IsTorn(err) {
+	if !wasInCheckpoint(path) {
+		if err := attach(ctx, db, path); !IsTorn(err) {
 			return err
 		}
 	}
-	if err := Mend(ctx, o.Path, o.Log); err != nil {
+	if err := Mend(ctx, path, log); err != nil {
 		return err
 	}
-	return attach(ctx, db, o.Path)
+	return attach(ctx, db, path)
 }
 
 // IsTorn reports whether DuckDB refused a file for something that Mend may put right.
