@@ -325,6 +325,10 @@ func TestAnInterruptedRollbackGoesOn(t *testing.T) {
 	dir, aside := datadir.At(data), filepath.Join(data, "rolled-back-test")
 	journal := hashFolder(t, dir.Journal())
 	serveData(t, data).Stop()
+	// The journal has moved to another disk since.
+	moved := filepath.Join(t.TempDir(), "journal")
+	check(t, os.Rename(dir.Journal(), moved))
+	check(t, os.Symlink(moved, dir.Journal()))
 
 	parts := []string{"admin.key", "journal", "clicks.duckdb", "jaunt.db"}
 	for _, part := range parts {

@@ -161,7 +161,7 @@ func swap(older, place, aside string) error {
 	case datadir.Exists(aside):
 		err = fmt.Errorf("%s is in the way of %s", aside, place)
 	// A second name leaves no moment without a database, in which a start would make an empty one.
-	case datadir.Exists(older) && os.Link(place, aside) == nil:
+	case isFile(older) && os.Link(place, aside) == nil:
 		err = datadir.SyncFolder(filepath.Dir(aside))
 	default:
 		err = move(place, aside)
@@ -170,6 +170,11 @@ func swap(older, place, aside string) error {
 		return err
 	}
 	return move(older, place)
+}
+
+func isFile(path string) bool {
+	file, err := os.Lstat(path)
+	return err == nil && file.Mode().IsRegular()
 }
 
 func sameFile(a, b string) bool {
