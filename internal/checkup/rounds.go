@@ -46,7 +46,7 @@ func NewHealth(o Options, interval time.Duration) *Health {
 // Run works until ctx ends. A round that this cuts short goes on after the next start, or on another node.
 func (h *Health) Run(ctx context.Context) {
 	for ctx.Err() == nil {
-		wait, err := h.checkIfDue(ctx)
+		wait, err := h.CheckIfDue(ctx)
 		if err != nil && ctx.Err() == nil {
 			h.Log.Warn("the health checks pause", "error", err)
 			wait = min(afterStoreFailure, h.interval)
@@ -55,7 +55,7 @@ func (h *Health) Run(ctx context.Context) {
 	}
 }
 
-func (h *Health) checkIfDue(ctx context.Context) (wait time.Duration, err error) {
+func (h *Health) CheckIfDue(ctx context.Context) (wait time.Duration, err error) {
 	var round Round
 	err = h.Store.WriteCheckups(ctx, nil, func(tx Tx) error {
 		now := stamp.Now()

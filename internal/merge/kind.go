@@ -2,6 +2,7 @@ package merge
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/jaunt/jaunt/internal/change"
 	"github.com/jaunt/jaunt/internal/erasure"
@@ -77,6 +78,9 @@ func init() {
 
 // Replicates reports whether a table's rows go to other regions.
 func Replicates(table string) bool { return byTable[table] != nil }
+
+// Tables lists those that replicate.
+func Tables() []string { return slices.Sorted(maps.Keys(byTable)) }
 
 func (k *kind) ref(key string) region.Ref { return region.Ref{Kind: k.name, Key: key} }
 

@@ -161,7 +161,7 @@ func (a *Allocator) startRefill(name string, p *pool) {
 			before := s.Next
 			if leased, err = s.lease(max(size, wanted), tx.Seat()); err == nil {
 				tx.PutSequence(s)
-				noteUse(tx, name, s.Next-before, time.Now())
+				NoteUse(tx, name, s.Next-before, time.Now())
 			}
 			return err
 		})
@@ -182,7 +182,7 @@ func (a *Allocator) Close(ctx context.Context) error {
 	a.mu.Lock()
 	a.closed = true
 	a.mu.Unlock()
-	a.refills.Wait()
+	a.AwaitRefills()
 
 	a.mu.Lock()
 	unused := map[string][]Segment{}
@@ -214,7 +214,7 @@ func (a *Allocator) handBack(ctx context.Context, name string, segments []Segmen
 		before := s.Next
 		s.takeBack(above(segments, tx.SequenceFloor(name)))
 		tx.PutSequence(s)
-		noteUse(tx, name, s.Next-before, time.Now())
+		NoteUse(tx, name, s.Next-before, time.Now())
 		return nil
 	})
 	if err != nil {
@@ -222,3 +222,5 @@ func (a *Allocator) handBack(ctx context.Context, name string, segments []Segmen
 	}
 	return nil
 }
+
+func (a *Allocator) AwaitRefills() { a.refills.Wait() }

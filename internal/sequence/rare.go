@@ -16,6 +16,6 @@ func NextIn(tx Tx, name string) int64 {
 	}
 	s.Next++
 	tx.PutSequence(s)
-	noteUse(tx, name, s.Next-before, stamp.Now())
+	NoteUse(tx, name, s.Next-before, stamp.Now())
 	return s.Next - 1
 }

@@ -15,8 +15,8 @@ type Usage struct {
 	Day, Used, Peak int64
 }
 
-// noteUse takes a negative distance for what was handed back.
-func noteUse(tx Tx, name string, distance int64, now time.Time) {
+// NoteUse takes a negative distance for what was handed back.
+func NoteUse(tx Tx, name string, distance int64, now time.Time) {
 	if distance == 0 {
 		return
 	}

@@ -1,4 +1,4 @@
-package checkup_test
+package integration_test
 
 import (
 	"fmt"

@@ -1,8 +1,0 @@
-package merge
-
-import (
-	"maps"
-	"slices"
-)
-
-func Tables() []string { return slices.Sorted(maps.Keys(byTable)) }

@@ -1,5 +1,0 @@
-package sequence
-
-func (a *Allocator) AwaitRefills() { a.refills.Wait() }
-
-var NoteUse = noteUse
