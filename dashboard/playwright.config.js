@@ -1,5 +1,5 @@
 import { defineConfig } from "@playwright/test";
-import { execFileSync } from "node:child_process";
+import { execSync } from "node:child_process";
 
 export default defineConfig({
   testDir: "tests",
@@ -16,7 +16,8 @@ export default defineConfig({
     reducedMotion: "reduce",
     permissions: ["clipboard-read", "clipboard-write"],
     launchOptions: {
-      executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+      // Chromium's headless shell opens a page for far less CPU.
+      executablePath: execSync("command -v chromium-headless-shell || command -v chromium", { encoding: "utf8" }).trim(),
       args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
     },
   },
