@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jaunt/jaunt/internal/testkit"
 	"github.com/jaunt/jaunt/internal/testkit/process"
 )
 
@@ -13,6 +14,7 @@ const kills = 7
 // An acknowledged write survives, no ID or code is issued twice, no click counts twice, a kill loses only the last
 // moment's clicks, and a clean stop loses none.
 func TestKillsUnderLoadKeepThePromises(t *testing.T) {
+	testkit.Slow(t)
 	load := &workload{writers: newWriters()}
 	server := start(t, process.Options{})
 	for run := 0; run <= kills && !t.Failed(); run++ {
